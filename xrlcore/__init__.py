@@ -1,0 +1,1 @@
+"""Explainable reinforcement learning for elastic optical networks."""

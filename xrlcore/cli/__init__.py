@@ -1,0 +1,34 @@
+"""The `xrl` command. Commands import what they need when they run, so that help is instant."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from xrlcore.cli import simulate
+from xrlcore.errors import InputError
+from xrlcore.text import printable
+
+app = typer.Typer(
+    help="Question a reinforcement-learning agent that routes an elastic optical network.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _group() -> None:
+    """SCENARIO is a built-in name, a TOML file, or a study's name or folder."""
+
+
+app.command()(simulate.simulate)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="xrl")
+    except (InputError, OSError) as error:
+        print(f"Error: {printable(error)}", file=sys.stderr)
+        sys.exit(2)

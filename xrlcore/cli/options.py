@@ -1,0 +1,33 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+ScenarioArgument = Annotated[
+    str,
+    Argument(
+        metavar="SCENARIO",
+        help="operator, paper, deeprmsa, deeprmsa-cost239, a TOML file, or a study.",
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Override a key of the scenario. Repeatable."),
+]
+PolicyOption = Annotated[
+    str,
+    Option(
+        "--policy",
+        help="A heuristic, an agent of the study (masked, masked@SEED:STEP), or module:function.",
+    ),
+]
+StudyOption = Annotated[
+    str | None,
+    Option("--study", metavar="DIR", help="Where agents come from. Default: the shipped study."),
+]
+SeedOption = Annotated[int, Option("--seed", help="Fixes the traffic.")]
+TraceOption = Annotated[
+    str | None, Option("--trace", metavar="FILE", help="Requests to use instead of random ones.")
+]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

@@ -1,0 +1,86 @@
+"""`xrl simulate`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from xrlcore.cli.options import (
+    JsonOption,
+    PolicyOption,
+    ScenarioArgument,
+    SeedOption,
+    SetOption,
+    StudyOption,
+    TraceOption,
+)
+from xrlcore.cli.output import print_json, progress_bar, say
+from xrlcore.errors import InputError
+from xrlcore.text import percent
+
+
+def simulate(
+    scenario: ScenarioArgument,
+    policy: PolicyOption,
+    requests: Annotated[
+        int | None,
+        Option(help="Requests counted over all streams. Default: 200,000, or the whole trace."),
+    ] = None,
+    seed: SeedOption = 0,
+    trace: TraceOption = None,
+    log: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write every decision of one stream.")
+    ] = None,
+    threads: Annotated[
+        int, Option(min=1, max=256, help="Streams run at a time. The result is the same.")
+    ] = 1,
+    overrides: SetOption = None,
+    study: StudyOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a policy, and report its blocking with a 95% interval."""
+    from xrlcore.pipeline.runs import Run
+
+    run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace)
+    if log and trace and log.resolve() == Path(trace).resolve():
+        raise InputError(f"The log {str(log)!r} would overwrite the trace. Give it another name.")
+    model, agent = run.open_scenario(), run.open_policy()
+    traffic = run.traffic() if trace or log else None
+
+    from xrlcore.sim.evaluate import evaluate
+
+    with ExitStack() as stack:
+        record = None
+        if log and traffic:
+            from xrlcore.sim.logs import log_file
+
+            record = stack.enter_context(log_file(log, agent, traffic.warm_up))
+        progress = stack.enter_context(progress_bar("Simulating"))
+        result = evaluate(
+            agent,
+            requests,
+            seed,
+            traffic=traffic,
+            record=record,
+            threads=threads,
+            progress=progress,
+        )
+
+    figures = result.summary() | {"requests_per_second": result.requests_per_second}
+    if as_json:
+        loads = {} if trace else {"load": model.load, "real_load": model.real_load}
+        print_json({"scenario": model.name, "policy": policy, **figures, **loads})
+        return
+    low, high = figures["ci95"]
+    say(
+        f"{policy} blocked {percent(figures['blocking'])} of {result.requests:,} requests "
+        f"(95% interval {percent(low)} to {percent(high)})."
+    )
+    say(f"Bit rate blocked: {percent(figures['bitrate_blocking'])}")
+    mix = (f"{verdict} {percent(share)}" for verdict, share in figures["verdicts"].items())
+    say(f"Verdicts: {', '.join(mix)}")
+    if not trace:
+        real = f" ({model.real_load:.4g} after truncation)" if model.truncate_holding else ""
+        say(f"Load: {model.load:g} Erlang{real}")
+    say(f"Speed: {result.requests_per_second:,.0f} requests a second")

@@ -1,0 +1,47 @@
+"""Errors that users can act on. The command line and the dashboard show their text as is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class InputError(ValueError):
+    """A setting, file or name is wrong. The message names the cause."""
+
+
+class StudyError(InputError):
+    """A study is damaged, unfinished, busy or in a newer format."""
+
+
+def quote(value: object, most: int = 60) -> str:
+    """A user's value, quoted and cut short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= most else text[:most] + "..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest known one."""
+    names = list(known)
+    close = get_close_matches(str(name)[:100], names, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    return InputError(f"Unknown {kind} {quote(name)}.{hint} Known: {listed or 'none'}.")
+
+
+def from_validation(error: ValidationError, keys: Iterable[str]) -> InputError:
+    """Pydantic's first complaint, as one sentence that quotes the key and the value."""
+    first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"])
+    if first["type"] == "extra_forbidden":
+        return unknown("key", key, keys)
+    if first["type"] == "missing":
+        return InputError(f"The key {key!r} is missing.")
+    reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+    if not key:
+        return InputError(f"{reason}.")
+    return InputError(f"Bad value {quote(first['input'])} for {key!r}: {reason}.")

@@ -1,0 +1,17 @@
+"""The largest inputs that we accept. Anything beyond them is refused at once."""
+
+MAX_NODES = 1_000
+MAX_LINKS = 10_000
+MAX_SLOTS = 8_192
+MAX_K = 100
+MAX_ROUTES = 1_000_000  # node pairs x k
+MAX_LOAD = 100_000.0  # Erlang; the warm-up grows with it
+MAX_KM = 1e6
+MAX_BIT_RATE = 1e6  # Gb/s
+MAX_BIT_RATES = 10_000  # entries in a mix
+MAX_TRACE_ROWS = 10_000_000
+MAX_REQUESTS = 10_000_000_000  # in one simulation
+MAX_REQUEST_NUMBER = 20_000_000  # that a replay will seek to
+MAX_INTERVENTIONS = 200
+MAX_SEED = 2**32 - 1
+MAX_SETTINGS_BYTES = 64 * 2**20

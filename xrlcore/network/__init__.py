@@ -1,0 +1,1 @@
+"""Topologies, their files, routes and modulation."""

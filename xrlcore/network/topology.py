@@ -1,0 +1,110 @@
+"""Nodes and fibre links."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from xrlcore.errors import InputError, unknown
+from xrlcore.limits import MAX_KM, MAX_LINKS, MAX_NODES
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Frozen(BaseModel):
+    """A value that is checked once, and can then be hashed and saved as JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Node(Frozen):
+    """`x` and `y` are longitude and latitude if the topology is geographic, else for drawing."""
+
+    id: str
+    label: str
+    x: float | None = None
+    y: float | None = None
+
+
+class Link(Frozen):
+    """A fibre pair between the nodes at positions `a` and `b`."""
+
+    a: int = Field(ge=0)
+    b: int = Field(ge=0)
+    km: float = Field(ge=0, le=MAX_KM)
+
+
+Demand = tuple[int, int, float]
+"""Source position, destination position and relative weight."""
+
+
+class Topology(Frozen):
+    """A simple undirected graph. Code refers to nodes and links by position in these lists."""
+
+    name: str
+    nodes: tuple[Node, ...] = Field(min_length=2, max_length=MAX_NODES)
+    links: tuple[Link, ...] = Field(min_length=1, max_length=MAX_LINKS)
+    geographic: bool = False
+    demands: tuple[Demand, ...] = ()  # those that the topology's own file lists
+    notes: tuple[str, ...] = ()  # what the reader merged, dropped or worked out
+
+    @model_validator(mode="after")
+    def _is_simple(self) -> Self:
+        if len({node.id for node in self.nodes}) < len(self.nodes):
+            raise ValueError("two nodes share an id")
+        if any(link.a == link.b or max(link.a, link.b) >= len(self.nodes) for link in self.links):
+            raise ValueError("a link does not join two different nodes of the topology")
+        if len(self.link_between) < 2 * len(self.links):
+            raise ValueError("two links join the same nodes")
+        return self
+
+    @cached_property
+    def link_between(self) -> dict[tuple[int, int], int]:
+        """The link that joins two nodes, in either order."""
+        forward = {(link.a, link.b): index for index, link in enumerate(self.links)}
+        return forward | {(b, a): index for (a, b), index in forward.items()}
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(node.label for node in self.nodes)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        # Later entries win: an exact id, then an exact label, then either in another case.
+        names = [(node.label, at) for at, node in enumerate(self.nodes)]
+        names += [(node.id, at) for at, node in enumerate(self.nodes)]
+        return {name.casefold(): at for name, at in names} | dict(names)
+
+    @property
+    def total_km(self) -> float:
+        return sum(link.km for link in self.links)
+
+    def position(self, name: str) -> int:
+        """The position of the node with this id or label."""
+        found = self._positions.get(name, self._positions.get(name.strip().casefold()))
+        if found is None:
+            raise unknown("node", name, self.labels)
+        return found
+
+    def link(self, a: str, b: str) -> int:
+        """The position of the link between two nodes given by id or label."""
+        found = self.link_between.get((self.position(a), self.position(b)))
+        if found is None:
+            raise InputError(f"No link joins {a!r} and {b!r}.")
+        return found
+
+    def link_label(self, index: int) -> str:
+        link = self.links[index]
+        return f"{self.labels[link.a]} – {self.labels[link.b]}"
+
+    def graph(self) -> nx.Graph:
+        """A new networkx graph over node positions. Edges carry `km` and `link`."""
+        import networkx as nx
+
+        graph = nx.empty_graph(len(self.nodes))
+        for index, link in enumerate(self.links):
+            graph.add_edge(link.a, link.b, km=link.km, link=index)
+        return graph

@@ -1,0 +1,174 @@
+"""A run: the one value that, with a request number, names a decision for good."""
+
+from __future__ import annotations
+
+import shlex
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from xrlcore.errors import InputError, unknown
+from xrlcore.locations import shipped
+from xrlcore.pipeline.study import MANIFEST, Study, find_study
+from xrlcore.policies.names import AGENTS, HEURISTICS
+from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.presets import PRESETS, load_scenario, parse_overrides
+from xrlcore.sim.scenario import Scenario
+
+if TYPE_CHECKING:
+    from xrlcore.sim.layout import Array
+    from xrlcore.sim.policy import Policy
+    from xrlcore.sim.replay import Replay
+    from xrlcore.sim.traffic import Traffic
+
+
+@dataclass(frozen=True)
+class Run:
+    """Names only, so that a URL or a command can spell it out."""
+
+    scenario: str = "operator"  # built-in name, TOML file, or a study's name or folder
+    policy: str = "masked"
+    seed: int = 0
+    overrides: tuple[str, ...] = ()  # KEY=VALUE
+    study: str | None = None  # by default the scenario's own
+    trace: str | None = None  # a file, in place of the seed's traffic
+    interventions: tuple[Intervention, ...] = ()
+
+    def open_study(self) -> Study | None:
+        """Where the agents come from, if anywhere."""
+        if self.study is not None:
+            return _study(find_study(self.study) or self.study)
+        folder = _own_study(self.scenario)
+        return _study(folder) if folder else None
+
+    def open_scenario(self) -> Scenario:
+        return _scenario(self.scenario, self.overrides, self._stamp())
+
+    def open_policy(self) -> Policy:
+        return _policy(
+            Run(self.scenario, self.policy, 0, self.overrides, self.study), self._stamp()
+        )
+
+    def policy_names(self) -> list[str]:
+        """The study's agents, then the heuristics."""
+        study = self.open_study()
+        return [*(study.agent_names() if study else ()), *HEURISTICS]
+
+    def traffic(self) -> Traffic:
+        """The run's one stream, from request 0."""
+        from xrlcore.sim.traffic import PoissonTraffic, TraceTraffic
+
+        scenario = self.open_scenario()
+        if self.trace is None:
+            return PoissonTraffic(scenario, self.seed)
+        return TraceTraffic(
+            scenario, _trace(self.trace, scenario, _modified(self.trace)), self.seed
+        )
+
+    def replay(self) -> Replay:
+        """The run's replay. Callers share it, and its snapshots, while it stays in the cache."""
+        from xrlcore.sim.replay import Replay
+
+        key = self, self._stamp()
+        with _replays_lock:
+            replay = _replays.get(key)
+        if replay is None:
+            if self.interventions:
+                # The nearest cached ancestor has snapshots from before the last intervention.
+                replay = self._ancestor().replay().branch(self.interventions)
+            else:
+                replay = Replay(self.open_policy(), self.traffic())
+            with _replays_lock:
+                replay = _replays.setdefault(key, replay)
+        return replay
+
+    def intervene(self, event: Intervention) -> Run:
+        """This run with one more intervention. Those that come later in time are dropped."""
+        if event.kind == "inject":  # it takes the place of whatever had its number
+            earlier = [old for old in self.interventions if old.at < event.at]
+        else:
+            earlier = [old for old in self.interventions if old.at <= event.at]
+        return replace(self, interventions=(*earlier, event))
+
+    def command(self, verb: str, *extra: str) -> str:
+        """The `xrl` command for this run."""
+        words = ["xrl", verb, self.scenario]
+        words += [word for pair in self.overrides for word in ("--set", pair)]
+        words += ["--study", self.study] if self.study else []
+        words += ["--policy", self.policy, "--seed", str(self.seed)]
+        words += ["--trace", self.trace] if self.trace else []
+        words += [word for event in self.interventions for word in ("--do", str(event))]
+        return shlex.join([*words, *extra])
+
+    def _ancestor(self) -> Run:
+        stamp = self._stamp()
+        with _replays_lock:
+            for kept in range(len(self.interventions) - 1, 0, -1):
+                run = replace(self, interventions=self.interventions[:kept])
+                if (run, stamp) in _replays:
+                    return run
+        return replace(self, interventions=())
+
+    def _stamp(self) -> tuple[int, ...]:
+        """Changes when a file that the run names does, so that no cache outlives it."""
+        folders = (_own_study(self.scenario), self.study and find_study(self.study))
+        manifests = (Path(folder) / MANIFEST for folder in folders if folder)
+        return tuple(_modified(path) for path in (self.scenario, self.trace, *manifests) if path)
+
+
+_replays: LRUCache[tuple[Run, tuple[int, ...]], Replay] = LRUCache(32)
+_replays_lock = threading.Lock()
+
+
+def _modified(path: str | Path) -> int:
+    return Path(path).stat().st_mtime_ns if Path(path).is_file() else 0
+
+
+def _own_study(scenario: str) -> Path | None:
+    if scenario in PRESETS:
+        return find_study(shipped("artifacts") / scenario)
+    return None if Path(scenario).is_file() else find_study(scenario)
+
+
+def _study(folder: str | Path) -> Study:
+    return _cached_study(Path(folder), _modified(Path(folder) / MANIFEST))
+
+
+@lru_cache(maxsize=16)
+def _cached_study(folder: Path, modified: int) -> Study:
+    return Study(folder)
+
+
+@lru_cache(maxsize=32)
+def _scenario(name: str, overrides: tuple[str, ...], stamp: object) -> Scenario:
+    folder = None if name in PRESETS else _own_study(name)
+    return load_scenario(_study(folder).scenario if folder else name, **parse_overrides(overrides))
+
+
+@lru_cache(maxsize=64)
+def _policy(run: Run, stamp: object) -> Policy:
+    from xrlcore.pipeline.agents import make_policy
+
+    scenario, name = run.open_scenario(), run.policy
+    is_agent = name.partition("@")[0] in AGENTS
+    if name in HEURISTICS or (":" in name and "@" not in name):
+        return make_policy(name, scenario)
+    if study := run.open_study():
+        return study.policy(name, scenario)
+    if is_agent:
+        raise InputError(
+            f"No study holds the agent {name!r} for {run.scenario!r}. Train one with `xrl run` "
+            "and pass its folder as --study."
+        )
+    raise unknown("policy", name, HEURISTICS)
+
+
+@lru_cache(maxsize=2)
+def _trace(path: str, scenario: Scenario, modified: int) -> Array:
+    from xrlcore.sim.traces import read_trace
+
+    return read_trace(Path(path), scenario.topology)

@@ -1,0 +1,204 @@
+"""A study folder: `manifest.json`, and a folder of files for each finished step.
+
+A step's folder is named after a key of everything that it depends on, and appears by one rename.
+So a result is whole or absent, and a result of other settings is never mistaken for this one's.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError
+
+from xrlcore.errors import InputError, StudyError, from_validation, unknown
+from xrlcore.locations import study_folders
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.task import Subject
+from xrlcore.policies.names import AGENTS, HEURISTICS, VARIANTS
+from xrlcore.sim.scenario import Scenario
+
+if TYPE_CHECKING:
+    from xrlcore.sim.policy import Policy
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+CHECKSUMS = "checksums.json"
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    settings: StudySettings
+    versions: dict[str, str] = {}  # of the libraries that last worked on it
+    steps: dict[str, str] = {}  # "subject/step": the key of the result that belongs here
+    scenario: Scenario
+
+
+class Result(Mapping[str, bytes]):
+    """The files of one finished step, read on demand and checked against their checksums."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with reading(folder / CHECKSUMS):
+            self.checksums: dict[str, str] = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+
+    def __getitem__(self, name: str) -> bytes:
+        if name not in self:
+            raise KeyError(name)
+        with reading(self.folder / name):
+            data = (self.folder / name).read_bytes()
+            if checksum(data) != self.checksums[name]:
+                raise ValueError("it has changed since it was written")
+        return data
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.checksums and (self.folder / Path(str(name)).name).exists()
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self.checksums if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def json(self, name: str) -> Any:
+        with reading(self.folder / name):
+            return json.loads(self[name])
+
+
+def checksum(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn any failure to read a study's file into a message that names it."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
+        cause = "it is missing" if isinstance(error, KeyError | FileNotFoundError) else error
+        raise StudyError(
+            f"The study is damaged: cannot read {str(path)!r} ({cause}). "
+            "Running the study again rebuilds damaged steps."
+        ) from None
+
+
+class Study:
+    """A read-only view of a study, finished or not."""
+
+    def __init__(self, where: str | Path) -> None:
+        """Open a study by its folder, or by the name of a shipped or saved one."""
+        folder = find_study(where)
+        if folder is None:
+            raise unknown("study", str(where), study_folders())
+        self.folder, self.name = folder, folder.resolve().name
+        self.manifest = _read_manifest(folder / MANIFEST)
+        self.scenario, self.settings = self.manifest.scenario, self.manifest.settings
+
+    def result(self, subject: Subject, step: str) -> Result | None:
+        """None until that step has finished under the study's present settings."""
+        name = f"{subject.folder}/{step}"
+        key = self.manifest.steps.get(name)
+        folder = self.folder / "results" / f"{name}-{key}"
+        return Result(folder) if key and key.isalnum() and folder.is_dir() else None
+
+    def subjects(self, step: str) -> list[Subject]:
+        """Agents, the user's own policies and heuristics for which a step has finished."""
+        return [subject for subject in subjects_of(self.settings) if self.result(subject, step)]
+
+    def imported(self) -> dict[str, Path]:
+        """Agents trained elsewhere, by name."""
+        return {path.stem: path for path in sorted(self.folder.glob("imported/*.safetensors"))}
+
+    def agent_names(self) -> list[str]:
+        """Each trained variant once, then the imported agents."""
+        return [
+            *dict.fromkeys(subject.name for subject in self.subjects("train")),
+            *self.imported(),
+        ]
+
+    def checkpoints(self, subject: Subject) -> list[int]:
+        from xrlcore.pipeline.agents import checkpoints
+
+        return checkpoints(self.result(subject, "train") or {})
+
+    def locate(self, name: str) -> tuple[Subject, int | None]:
+        """The subject that `masked`, `masked@SEED` or `masked@SEED:STEP` names, and the step.
+
+        The step is None for a final agent, and for a policy that is not trained.
+        """
+        variant = name.partition("@")[0]
+        if variant not in AGENTS:
+            return Subject(name), None
+        match = re.fullmatch(r"\w+(?:@(\d{1,9})(?::(\d{1,15}))?)?", name)
+        if not match:
+            raise InputError(f"Bad policy {name!r}: write {variant}@SEED or {variant}@SEED:STEP.")
+        subject = Subject(variant, int(match[1] or 0))
+        steps = self.checkpoints(subject)
+        if not steps:
+            trained = [subject.policy_name for subject in self.subjects("train")]
+            raise unknown("policy", name, [*trained, *self.imported(), *HEURISTICS])
+        step = int(match[2] or steps[-1])
+        if step not in steps:
+            raise unknown("checkpoint", name, (f"{variant}@{subject.seed}:{at}" for at in steps))
+        return subject, None if step == steps[-1] else step
+
+    def policy(self, name: str, scenario: Scenario | None = None) -> Policy:
+        """One of the study's agents, on its own scenario or on a variation of it."""
+        from xrlcore.pipeline.agents import checkpoint_file, make_policy
+
+        scenario = scenario or self.scenario
+        subject, step = self.locate(name)
+        if trained := self.result(subject, "train"):
+            path = trained.folder / checkpoint_file(step or self.checkpoints(subject)[-1])
+            data = trained[path.name]
+        elif name in self.imported():
+            path = self.imported()[name]
+            data = path.read_bytes()
+        else:
+            raise unknown("policy", name, [*self.agent_names(), *HEURISTICS])
+        ours, theirs = self.scenario.topology, scenario.topology
+        if (len(ours.nodes), ours.link_between) != (len(theirs.nodes), theirs.link_between):
+            raise InputError(f"The agent {name!r} was trained on another 'topology'.")
+        with reading(path):
+            return make_policy(name, scenario, data)
+
+
+def subjects_of(settings: StudySettings) -> list[Subject]:
+    """Everyone that a study is about. The priced agent's search is long, so it has one seed."""
+    agents = [
+        Subject(variant, seed)
+        for variant in settings.variants
+        for seed in range(settings.seeds if variant in VARIANTS else 1)
+    ]
+    return [*agents, *map(Subject, dict.fromkeys([*settings.policies, *HEURISTICS]))]
+
+
+def find_study(where: str | Path) -> Path | None:
+    """The folder of a study given by path or by name."""
+    return Path(where) if (Path(where) / MANIFEST).is_file() else study_folders().get(str(where))
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
+            raise StudyError(
+                f"The study in {str(path.parent)!r} has format {content['format']}, and this "
+                f"xrlcore reads up to {FORMAT}. Upgrade xrlcore to open it."
+            )
+        return Manifest.model_validate(content)
+    except StudyError:
+        raise
+    except ValidationError as error:
+        cause = str(from_validation(error, ()))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = f"{type(error).__name__}: {error}."
+    raise StudyError(f"The study is damaged: cannot read {str(path)!r}. {cause}")

@@ -1,0 +1,1 @@
+"""Heuristics, trained networks and users' own agents, behind the one `Policy` interface."""

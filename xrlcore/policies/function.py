@@ -1,0 +1,47 @@
+"""Any Python callable as a policy."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from xrlcore.errors import InputError
+from xrlcore.sim.layout import Array
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.scenario import Scenario
+
+PolicyFunction = Callable[[Array, Array], ArrayLike]
+"""From (rows, features) and (rows, k + 1) masks to an action, or k + 1 probabilities, a row."""
+
+
+class FunctionPolicy(Policy):
+    """Replays are exact only if the function's answer depends on its arguments alone."""
+
+    uses_mask = False
+
+    def __init__(self, name: str, scenario: Scenario, function: PolicyFunction) -> None:
+        super().__init__(name, scenario)
+        self.function = function
+
+    @classmethod
+    def imported(cls, name: str, scenario: Scenario) -> "FunctionPolicy":
+        """The function that `module:function` names."""
+        try:
+            return cls(name, scenario, resolve_name(name))
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"Cannot import the policy {name!r}: {error}.") from None
+
+    def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
+        answer = np.asarray(self.function(features.copy(), masks.copy()), dtype=float)
+        rows, actions = masks.shape
+        if answer.shape == (rows,):
+            answer = (answer[:, None] == np.arange(actions)).astype(float)
+        if answer.shape == masks.shape and np.isfinite(answer).all() and (answer >= 0).all():
+            totals = answer.sum(axis=1, keepdims=True)
+            if totals.all():
+                return np.asarray(answer / totals)
+        raise InputError(
+            f"The policy {self.name!r} must return, for each of its {rows} rows, an action from 0 "
+            f"to {actions - 1}, or {actions} probabilities."
+        )

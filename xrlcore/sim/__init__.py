@@ -1,0 +1,1 @@
+"""Scenarios, traffic and the one simulator."""

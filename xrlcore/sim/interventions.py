@@ -1,0 +1,60 @@
+"""Changes that a presenter makes to a run, and their spelling in URLs and commands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, cast
+from urllib.parse import quote as escape
+from urllib.parse import unquote
+
+from xrlcore.errors import InputError, quote
+
+Kind = Literal["cut", "repair", "release", "inject", "change"]
+
+FORMS: dict[Kind, str] = {
+    "cut": "cut:REQUEST:NODE:NODE",
+    "repair": "repair:REQUEST:NODE:NODE",
+    "release": "release:REQUEST:PLACED_BY",
+    "inject": "inject:REQUEST:SRC:DST:GBPS",
+    "change": "change:REQUEST:SRC:DST:GBPS",
+}
+
+
+@dataclass(frozen=True)
+class Intervention:
+    """Takes effect just before request `at` is observed.
+
+    `cut` and `repair` act on the link between two nodes. `release` ends the lightpath that
+    request `placed_by` placed. `change` gives request `at` other ends and another bit rate.
+    `inject` adds a request that takes the number `at`, arrives with the request before it, and
+    stays for the mean holding time; later requests move up by one.
+    """
+
+    kind: Kind
+    at: int
+    nodes: tuple[str, ...] = ()  # ids or labels
+    bit_rate: float = 0.0
+    placed_by: int = 0
+
+    def __str__(self) -> str:
+        fields = [self.kind, str(self.at), *(escape(node, safe="") for node in self.nodes)]
+        if self.kind == "release":
+            fields.append(str(self.placed_by))
+        if self.kind in ("inject", "change"):
+            fields.append(f"{self.bit_rate:.15g}")
+        return ":".join(fields)
+
+    @classmethod
+    def parse(cls, text: str) -> Intervention:
+        name, *fields = text.split(":")
+        kind = cast(Kind, name)
+        try:
+            if len(fields) != FORMS[kind].count(":") or int(fields[0]) < 0:
+                raise ValueError
+            if kind == "release":
+                return cls(kind, int(fields[0]), placed_by=int(fields[1]))
+            nodes = tuple(unquote(node) for node in fields[1:3])
+            return cls(kind, int(fields[0]), nodes, *map(float, fields[3:]))  # type: ignore[arg-type]
+        except (KeyError, ValueError):
+            forms = FORMS.get(kind) or " or ".join(FORMS.values())
+            raise InputError(f"Bad intervention {quote(text)}: write {forms}.") from None

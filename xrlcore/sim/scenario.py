@@ -1,0 +1,123 @@
+"""A scenario: the network, its spectrum and its traffic, as one self-contained value."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from xrlcore import limits
+from xrlcore.errors import from_validation
+from xrlcore.network.modulation import DEFAULT_MODULATIONS, Modulation
+from xrlcore.network.routes import Path, RouteOrder, check_route_count, find_routes, listed_routes
+from xrlcore.network.topology import Demand, Frozen, Topology
+
+if TYPE_CHECKING:
+    from xrlcore.sim.network import Network
+
+EPISODE_REQUESTS = 1000
+TRUNCATE_AT = 2.0
+"""Truncated holding times stay below this many means."""
+
+BitRate = Annotated[float, Field(gt=0, le=limits.MAX_BIT_RATE)]
+Weight = Annotated[float, Field(gt=0, le=1e100)]
+
+
+class Scenario(Frozen):
+    """Holds the data, not the names of files. `load_scenario` builds one from names and files."""
+
+    name: str = "custom"
+    topology: Topology
+    slots: int = Field(default=320, ge=1, le=limits.MAX_SLOTS)
+    spectrum: Literal["shared", "per-direction"] = "shared"
+    traffic: tuple[Demand, ...] | None = None  # None: uniform over the connected pairs
+    load: float = Field(ge=1e-6, le=limits.MAX_LOAD)
+    mean_holding: float = Field(default=25.0, ge=1e-6, le=1e9)
+    truncate_holding: bool = False
+    bit_rates: tuple[tuple[BitRate, Weight], ...] = Field(
+        default=tuple((float(rate), 1.0) for rate in range(25, 101)),
+        min_length=1,
+        max_length=limits.MAX_BIT_RATES,
+    )
+    k: int = Field(default=5, ge=1, le=limits.MAX_K)
+    route_order: RouteOrder = "km"
+    routes: tuple[Path, ...] | None = Field(default=None, min_length=1)  # instead of the k best
+    modulations: tuple[Modulation, ...] = Field(DEFAULT_MODULATIONS, min_length=1, max_length=100)
+    max_km: float | None = Field(default=None, gt=0)
+    guard_slots: int = Field(default=1, ge=0, le=limits.MAX_SLOTS)
+
+    @field_validator("slots", "load", "mean_holding", "k", "max_km", "guard_slots", mode="before")
+    @classmethod
+    def _not_a_flag(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("it should be a number")
+        return value
+
+    @model_validator(mode="after")
+    def _fits_topology(self) -> Self:
+        nodes, hops = range(len(self.topology.nodes)), self.topology.link_between
+        check_route_count(len(nodes), self.k)
+        for src, dst, weight in self.traffic or ():
+            if src not in nodes or dst not in nodes or not 0 <= weight <= 1e100:
+                raise ValueError(f"'traffic' has the impossible demand {(src, dst, weight)}")
+        for path in self.routes or ():
+            if not 2 <= len(set(path)) == len(path) or not all(h in hops for h in pairwise(path)):
+                names = [self.topology.nodes[node].id if node in nodes else node for node in path]
+                raise ValueError(f"'routes' lists {names}, which is not a loop-free path")
+        return self
+
+    @classmethod
+    def build(cls, **values: Any) -> Self:
+        """Like the constructor, but a bad value raises `InputError`."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise from_validation(error, cls.model_fields) from None
+
+    def replace(self, **changes: Any) -> Self:
+        return self.build(**{key: getattr(self, key) for key in type(self).model_fields} | changes)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for scenarios that simulate alike, whatever they are called."""
+        content = self.model_dump_json(exclude={"name": True, "topology": {"name", "notes"}})
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+    @property
+    def real_load(self) -> float:
+        """The Erlangs really offered: truncation shortens the mean holding time."""
+        tail = math.exp(-TRUNCATE_AT) if self.truncate_holding else 0.0
+        return self.load * (1 - TRUNCATE_AT * tail / (1 - tail))
+
+    @property
+    def warm_up(self) -> int:
+        """Requests left out of every figure. They span over five mean holding times."""
+        return 100 * math.ceil((6 * self.load + 200) / 100)
+
+    def network(self, k: int | None = None, order: RouteOrder | None = None) -> Network:
+        """The network with the scenario's candidate routes, or with a policy's own list."""
+        return _network(
+            self.topology,
+            self.routes if k is None and order is None else None,
+            order or self.route_order,
+            k or self.k,
+            self.slots,
+            1 if self.spectrum == "shared" else 2,
+            self.modulations,
+            self.max_km,
+            self.guard_slots,
+        )
+
+
+@lru_cache(maxsize=8)
+def _network(
+    topology: Topology, routes: tuple[Path, ...] | None, order: RouteOrder, k: int, *spectrum: Any
+) -> Network:
+    from xrlcore.sim.network import Network  # imports Numba, which reading a scenario need not
+
+    table = listed_routes(topology, routes, k) if routes else find_routes(topology, k, order)
+    return Network(topology, table, k, *spectrum)

@@ -1,0 +1,210 @@
+"""The simulator. Stepping, training, collection and replay all run this one."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xrlcore.errors import InputError
+from xrlcore.sim import kernels
+from xrlcore.sim.features import action_masks, feature_count
+from xrlcore.sim.layout import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
+from xrlcore.sim.network import Network
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.spectrum import pack, unpack
+
+
+class Log(NamedTuple):
+    """Requests and what became of them. The leading axes of the three arrays are the same."""
+
+    requests: Array  # of REQUEST
+    decisions: Array  # of DECISION
+    features: Array  # with no columns unless they were asked for
+
+    @property
+    def rejected(self) -> NDArray[np.bool_]:
+        return np.asarray(self.decisions["verdict"] != ACCEPTED)
+
+    def select(self, index: object) -> Log:
+        return Log(*(array[index] for array in self))  # type: ignore[call-overload]
+
+    @staticmethod
+    def join(logs: Sequence[Log], axis: int = 0) -> Log:
+        return Log(*(np.concatenate(arrays, axis=axis) for arrays in zip(*logs, strict=True)))
+
+
+class Simulator:
+    """Independent copies of one network, each with its own request stream.
+
+    Lightpaths go on the routes of `network`. Features describe those of `observed`, which
+    differs only for a policy with a route list of its own. Requests come from a `Traffic`, or
+    have passed `check_requests`.
+    """
+
+    def __init__(self, network: Network, streams: int = 1, observed: Network | None = None) -> None:
+        self.network, self.observed = network, observed or network
+        self.number = 0  # of the next request
+        self.down: frozenset[int] = frozenset()  # links that are cut
+        self._empty = pack(np.ones(network.slots, dtype=bool))
+        self.state = State(
+            free=np.tile(self._empty, (streams, network.grid_count, 1)),
+            lightpaths=np.empty((streams, 0), dtype=LIGHTPATH),
+            active=np.zeros(streams, dtype=np.int64),
+            words=self._empty.copy(),
+        )
+
+    @classmethod
+    def for_policy(cls, policy: Policy, streams: int = 1) -> Simulator:
+        return cls(policy.network, streams, policy.scenario.network())
+
+    @property
+    def streams(self) -> int:
+        return len(self.state.active)
+
+    def copy(self, times: int = 1) -> Simulator:
+        """An independent simulator with each stream repeated `times` times."""
+        free, lightpaths, active, words = self.state
+        twin = copy.copy(self)
+        arrays = (free, lightpaths[:, : active.max()], active)
+        twin.state = State(*(array.repeat(times, axis=0) for array in arrays), words=words.copy())
+        return twin
+
+    def run(self, policy: Policy, requests: Array, features: bool = False) -> Log:
+        """Let the policy decide (stream, request) records in turn."""
+        requests = self.admit(requests)
+        streams, count = requests.shape
+        decisions = np.empty(requests.shape, dtype=DECISION)
+        shape = (streams, count if features else 1, feature_count(self.observed.k))
+        rows = np.empty(shape, dtype=np.float32)
+        if compiled := policy.compiled():
+            decide, parameters = compiled
+            fabrics = self.network.fabric, self.observed.fabric
+            observes = features or policy.observes
+            kernels.policy_loop(decide)(
+                parameters, *fabrics, observes, self.state, self.number, requests, decisions, rows
+            )
+            self.number += count
+        else:
+            stepper = Stepper(self, requests)
+            for at in range(count):
+                rows[:, at if features else 0] = seen = stepper.features.copy()
+                decisions[:, at] = stepper.step(policy.actions(seen, action_masks(seen)))
+        return Log(requests, decisions, rows if features else np.empty((streams, count, 0), "f4"))
+
+    def force(self, requests: Array, actions: Array | int, slots: Array | int = FIRST_FIT) -> Array:
+        """Take the given action on one request of each stream, and return the decisions."""
+        return Stepper(self, requests[:, None]).step(actions, slots)
+
+    def arrive(self, requests: Array) -> None:
+        """Release the lightpaths that end by the arrival of one request of each stream."""
+        Stepper(self, requests[:, None])
+
+    def observe(self, requests: Array, network: Network | None = None) -> NDArray[np.float32]:
+        """Each stream's features for one request as the spectrum stands, over any route list."""
+        network = network or self.observed
+        features = np.empty((len(requests), feature_count(network.k)), dtype=np.float32)
+        state = self.state._replace(words=self._empty.copy())  # readers may share a simulator
+        kernels.observe(network.fabric, state, self._checked(requests), features)
+        return features
+
+    def on(self, network: Network) -> Simulator:
+        """A copy for one decision over other routes: the spectrum is kept, and nothing departs."""
+        twin = Simulator(network, self.streams, self.observed)
+        twin.state.free[:] = self.state.free
+        twin.number, twin.down = self.number, self.down
+        return twin
+
+    def free_slots(self, stream: int = 0) -> NDArray[np.bool_]:
+        """(grid, slot): True where free."""
+        return unpack(self.state.free[stream], self.network.slots)
+
+    def lightpaths(self, stream: int = 0) -> Array:
+        """A copy of the LIGHTPATH records in service, in no useful order."""
+        return self.state.lightpaths[stream, : self.state.active[stream]].copy()
+
+    def release(self, requests: Array | Sequence[int], stream: int = 0) -> Array:
+        """End now the lightpaths that these requests placed, and return them."""
+        lightpaths = self.lightpaths(stream)
+        ending = np.isin(lightpaths["request"], requests)
+        owner, grids = self.network.crossings(lightpaths["route"][ending])
+        free = self.free_slots(stream)
+        for grid, lightpath in zip(grids, lightpaths[ending][owner], strict=True):
+            free[grid, lightpath["slot"] : lightpath["slot"] + lightpath["width"]] = True
+        self.state.free[stream] = pack(free)
+        kept = np.sort(lightpaths[~ending], order="end")  # a sorted array is a heap
+        self.state.lightpaths[stream, : len(kept)] = kept
+        self.state.active[stream] = len(kept)
+        return lightpaths[ending]
+
+    def cut(self, link: int) -> Array:
+        """Take a link out of service, and return the lightpaths dropped."""
+        dropped = []
+        for stream in range(self.streams):
+            lightpaths = self.lightpaths(stream)
+            owner, grids = self.network.crossings(lightpaths["route"])
+            on_link = owner[grids // self.network.directions == link]
+            dropped.append(self.release(lightpaths["request"][on_link], stream))
+        self.state.free[:, self.network.grids_of(link)] = 0
+        self.down |= {link}
+        return np.concatenate(dropped)
+
+    def repair(self, link: int) -> None:
+        if link in self.down:
+            self.state.free[:, self.network.grids_of(link)] = self._empty
+            self.down -= {link}
+
+    def admit(self, requests: Array) -> Array:
+        """Make sure that the heaps can hold a lightpath for each of these requests."""
+        heaps, needed = self.state.lightpaths, int(self.state.active.max()) + requests.shape[1]
+        if heaps.shape[1] < needed:
+            grown = np.empty((self.streams, needed + needed // 8), dtype=LIGHTPATH)
+            grown[:, : heaps.shape[1]] = heaps
+            self.state = self.state._replace(lightpaths=grown)
+        return self._checked(requests)
+
+    def _checked(self, requests: Array) -> Array:
+        if len(requests) != self.streams:
+            raise InputError(f"Got requests for {len(requests)} streams, not {self.streams}.")
+        return np.ascontiguousarray(requests)
+
+
+class Stepper:
+    """Walks a simulator through a chunk of requests, for a caller that decides each in Python."""
+
+    def __init__(self, simulator: Simulator, requests: Array) -> None:
+        self._simulator = simulator
+        self._requests = simulator.admit(requests)
+        self._choices = np.full((simulator.streams, 2), FIRST_FIT, dtype=np.int64)
+        self._decisions = np.empty(simulator.streams, dtype=DECISION)
+        shape = (simulator.streams, feature_count(simulator.network.k))
+        self.features = np.empty(shape, dtype=np.float32)  # of the pending request; overwritten
+        self.left = requests.shape[1]
+        self._call(-1)
+
+    def step(self, actions: Array | int, slots: Array | int = FIRST_FIT) -> Array:
+        """Decide the pending request of each stream. The next call overwrites the result."""
+        if not self.left:
+            raise IndexError("every request of this chunk is decided")
+        self._choices[:, 0] = actions
+        self._choices[:, 1] = slots
+        self._call(self._requests.shape[1] - self.left)
+        self._simulator.number += 1
+        self.left -= 1
+        return self._decisions
+
+    def _call(self, at: int) -> None:
+        simulator = self._simulator
+        kernels.step(
+            simulator.network.fabric,
+            simulator.state,
+            simulator.number,
+            self._requests,
+            at,
+            self._choices,
+            self._decisions,
+            self.features,
+        )

@@ -1,0 +1,221 @@
+"""Request streams.
+
+Every random number is a hash of (purpose, seed, stream, request, which draw). So a stream does
+not depend on its neighbours, on how it is cut into chunks, or on a library's generator.
+"""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xrlcore.errors import InputError, quote
+from xrlcore.jit import inline, kernel
+from xrlcore.limits import MAX_BIT_RATE, MAX_SEED
+from xrlcore.sim.layout import REQUEST, Array
+from xrlcore.sim.scenario import TRUNCATE_AT, Scenario
+
+Purpose = Literal["run", "train", "collect", "fork"]
+"""Streams of different purposes never coincide, whatever their seeds."""
+
+_GAP, _HOLDING, _PAIR, _BIT_RATE, _POLICY, _DRAWS = range(6)
+
+
+class _Choice(NamedTuple):
+    """Weighted choice by inversion. `guide` starts the search next to its answer."""
+
+    cumulative: NDArray[np.float64]
+    guide: NDArray[np.int64]
+
+
+class _Process(NamedTuple):
+    mean_gap: float
+    mean_holding: float
+    kept: float  # the part of the holding time's distribution that truncation leaves
+    pair: _Choice
+    ends: NDArray[np.int64]
+    rate: _Choice
+    bit_rates: NDArray[np.float64]
+
+
+@inline
+def _uniform(key: np.uint64, request: int, draw: int) -> float:
+    # SplitMix64 (Steele, Lea and Flood, 2014) at a chosen position.
+    z = key + np.uint64(request * _DRAWS + draw) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
+
+
+@inline
+def _policy_draw(key: np.uint64, request: int) -> float:
+    # 24 bits, so that it stays below 1 as a float32.
+    return math.floor(_uniform(key, request, _POLICY) * 2.0**24) * 2.0**-24
+
+
+@inline
+def _choose(choice: _Choice, uniform: float) -> int:
+    index = choice.guide[int(uniform * len(choice.guide))]
+    while choice.cumulative[index] <= uniform:
+        index += 1
+    return int(index)
+
+
+@kernel
+def _generate(process: _Process, keys: Array, clock: Array, first: int, requests: Array) -> None:
+    for stream in range(len(keys)):
+        key, now = keys[stream], clock[stream]
+        for at in range(requests.shape[1]):
+            request, number = requests[stream, at], first + at
+            now -= process.mean_gap * math.log(1 - _uniform(key, number, _GAP))
+            quantile = process.kept * _uniform(key, number, _HOLDING)
+            pair = _choose(process.pair, _uniform(key, number, _PAIR))
+            rate = _choose(process.rate, _uniform(key, number, _BIT_RATE))
+            request["arrival"] = now
+            request["holding"] = -process.mean_holding * math.log(1 - quantile)
+            request["src"], request["dst"] = process.ends[pair, 0], process.ends[pair, 1]
+            request["bit_rate"] = process.bit_rates[rate]
+            request["draw"] = _policy_draw(key, number)
+        clock[stream] = now
+
+
+@kernel
+def _add_draws(key: np.uint64, first: int, requests: Array) -> None:
+    for at in range(len(requests)):
+        requests[at]["draw"] = _policy_draw(key, first + at)
+
+
+def pair_weights(scenario: Scenario) -> NDArray[np.float64]:
+    """The probability of each (source, destination). Pairs with no route get no traffic."""
+    routed = scenario.network().table.size > 0
+    weights = np.full(routed.shape, float(scenario.traffic is None))
+    for src, dst, weight in scenario.traffic or ():
+        weights[src, dst] += weight
+    weights *= routed
+    if not weights.any():
+        raise InputError("'traffic' has no demand between two connected nodes.")
+    return np.asarray(weights / weights.sum())
+
+
+def _choice(weights: Array) -> _Choice:
+    cumulative = np.cumsum(weights)
+    cumulative /= cumulative[-1]
+    cells = 1 << (8 * len(weights)).bit_length()  # a power of two keeps the cell edges exact
+    return _Choice(cumulative, np.searchsorted(cumulative, np.arange(cells) / cells, "right"))
+
+
+@lru_cache(maxsize=16)
+def _process(scenario: Scenario) -> _Process:
+    weights = pair_weights(scenario)
+    bit_rates, rate_weights = np.array(scenario.bit_rates).T.copy()
+    return _Process(
+        mean_gap=scenario.mean_holding / scenario.load,
+        mean_holding=scenario.mean_holding,
+        kept=1 - math.exp(-TRUNCATE_AT) if scenario.truncate_holding else 1.0,
+        pair=_choice(weights[weights > 0]),
+        ends=np.ascontiguousarray(np.argwhere(weights > 0)),
+        rate=_choice(rate_weights),
+        bit_rates=bit_rates,
+    )
+
+
+def _keys(purpose: Purpose, seed: int, streams: Iterable[int]) -> NDArray[np.uint64]:
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"Bad value {quote(seed)} for 'seed': it should be 0 to {MAX_SEED}.")
+    digests = (hashlib.sha256(f"{purpose} {seed} {stream}".encode()).digest() for stream in streams)
+    return np.array([int.from_bytes(digest[:8]) for digest in digests], dtype=np.uint64)
+
+
+class Traffic(ABC):
+    """A cursor over one or more request streams that advance together."""
+
+    length: int | None = None  # None: endless
+    warm_up = 0
+
+    def __init__(self, keys: NDArray[np.uint64], clock: float) -> None:
+        self._keys = keys
+        self.taken = 0
+        self.clock = np.full(len(keys), clock)  # the latest arrival of each stream
+
+    @property
+    def streams(self) -> int:
+        return len(self._keys)
+
+    @abstractmethod
+    def take(self, count: int) -> Array:
+        """The next requests, as (stream, request) records of REQUEST."""
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.clock = self.clock.copy()
+        return twin
+
+
+class PoissonTraffic(Traffic):
+    """The scenario's random traffic. Stream 0 of purpose "run" is the one that a run shows."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int = 0,
+        streams: int | Iterable[int] = 1,
+        purpose: Purpose = "run",
+        start: float = 0.0,
+    ) -> None:
+        numbers = range(streams) if isinstance(streams, int) else streams
+        super().__init__(_keys(purpose, seed, numbers), float(start))
+        self._process = _process(scenario)
+        self.warm_up = scenario.warm_up
+
+    def take(self, count: int) -> Array:
+        requests = np.empty((self.streams, count), dtype=REQUEST)
+        _generate(self._process, self._keys, self.clock, self.taken, requests)
+        self.taken += count
+        return requests
+
+
+class TraceTraffic(Traffic):
+    """Recorded requests. `seed` matters only to policies that draw at random."""
+
+    def __init__(self, scenario: Scenario, requests: Array, seed: int = 0) -> None:
+        check_requests(requests, len(scenario.topology.nodes))
+        if not len(requests) or np.any(np.diff(requests["arrival"]) < 0):
+            raise InputError("A trace needs at least one request, and arrivals in order.")
+        super().__init__(_keys("run", seed, [0]), float(requests["arrival"][0]))
+        self._requests = requests
+        self.length = len(requests)
+
+    def take(self, count: int) -> Array:
+        requests = self._requests[self.taken : self.taken + count].copy()
+        _add_draws(self._keys[0], self.taken, requests)
+        self.taken += len(requests)
+        if len(requests):
+            self.clock[0] = requests["arrival"][-1]
+        return requests[None]
+
+
+def check_requests(requests: Array, nodes: int) -> None:
+    """Refuse requests made outside this module before they reach a kernel."""
+    if requests.dtype != REQUEST:
+        raise InputError("Requests must be an array of xrlcore.sim.layout.REQUEST records.")
+    src, dst, bit_rate = requests["src"], requests["dst"], requests["bit_rate"]
+    rules = {
+        "two different nodes of the topology": (np.minimum(src, dst) >= 0)
+        & (np.maximum(src, dst) < nodes)
+        & (src != dst),
+        f"a bit rate above 0 and at most {MAX_BIT_RATE:,.0f} Gb/s": (bit_rate > 0)
+        & (bit_rate <= MAX_BIT_RATE),
+        "a finite arrival and a holding time of 0 or more": np.isfinite(requests["arrival"])
+        & (requests["holding"] >= 0),
+    }
+    for needs, holds in rules.items():
+        if not holds.all():
+            raise InputError(f"A request needs {needs}; got {requests[~holds][0]}.")

@@ -1,0 +1,45 @@
+"""Wording shared by pages and commands, and keeping users' text as text."""
+
+import re
+
+_MARKDOWN = re.compile(r"([!-/:-@\[-`{-~])")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def escape_markdown(text: object) -> str:
+    """Text that Markdown shows as is: no link, image, formula, emoji or colour."""
+    # The word joiner stops the automatic links and :codes: that are found after unescaping.
+    joined = re.sub(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)", "\u2060", " ".join(str(text).split()))
+    return _MARKDOWN.sub(r"\\\1", joined)
+
+
+def escape_cell(text: str) -> str:
+    """Text that a spreadsheet does not run as a formula. `unescape_cell` undoes it."""
+    return f"'{text}" if text.lstrip("'").startswith(_FORMULA_STARTS) else text
+
+
+def unescape_cell(text: str) -> str:
+    escaped = text.startswith("'") and text.lstrip("'").startswith(_FORMULA_STARTS)
+    return text[1:] if escaped else text
+
+
+def printable(text: object) -> str:
+    """Text with no control character that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", str(text))
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(rate: float) -> str:
+    """A rate with as many decimals as its size deserves."""
+    if 0 < abs(rate) < 1e-4:
+        return f"{rate:.4%}"
+    return f"{rate:.2%}" if 0 < abs(rate) < 0.1 else f"{rate:.1%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
