@@ -15,3 +15,5 @@ MAX_REQUEST_NUMBER = 20_000_000  # that a replay will seek to
 MAX_INTERVENTIONS = 200
 MAX_SEED = 2**32 - 1
 MAX_SETTINGS_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 64 * 2**20  # any file but a CSV trace; for a zip or a workbook, once unpacked
+MAX_TABLE_ROWS = 1_100_000  # any table but a trace: a demand for every pair fits

@@ -1,0 +1,109 @@
+"""What columns and attributes are called, and the units that their names may carry."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from xrlcore.errors import InputError, quote
+
+
+def _units(factors: Mapping[str, float]) -> dict[str, float]:
+    return {unit: factor for units, factor in factors.items() for unit in units.split()}
+
+
+KM = _units(
+    {
+        "km kms kilometres kilometers": 1,
+        "m metres meters": 1e-3,
+        "mi mile miles": 1.609344,
+    }
+)
+GBPS = _units({"g gbps gbs gbits": 1, "mbps mbs mbits": 1e-3, "tbps tbs tbits": 1e3})
+SECONDS = _units(
+    {
+        "s sec secs seconds utc timeunits": 1,
+        "ms milliseconds": 1e-3,
+        "min mins minutes": 60,
+        "h hr hrs hours": 3600,
+        "d days": 86400,
+    }
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    names: str  # separated by spaces, in order of preference
+    units: Mapping[str, float] = field(default_factory=dict)  # each one's factor to our own
+
+    @property
+    def name(self) -> str:
+        return self.names.split()[0]
+
+
+SOURCE = Column(
+    "source src from origin source_node src_node from_node source_id node_a node_1 a_end site_a"
+)
+TARGET = Column(
+    "target destination dst to dest target_node destination_node dst_node to_node target_id "
+    "destination_id node_b node_z node_2 z_end b_end site_b site_z"
+)
+LENGTH = Column(
+    "km length distance dist computed_length link_length fibre_length fiber_length len", KM
+)
+NODE_ID = Column("id node_id node")
+LABEL = Column("label name location_name node_name city location site")
+LONGITUDE = Column("longitude lon long lng")
+LATITUDE = Column("latitude lat")
+BIT_RATE = Column("bit_rate rate gbps bandwidth", GBPS)
+
+
+class Match(NamedTuple):
+    at: int
+    header: str
+    unit: str  # empty if the header states none
+
+    def factor(self, column: Column) -> float:
+        """What to multiply the column's numbers by."""
+        if self.unit and column.units and self.unit not in column.units:
+            known = ", ".join({factor: u for u, factor in reversed(column.units.items())}.values())
+            raise InputError(f"the unit of {quote(self.header)} is not one of {known}")
+        return column.units.get(self.unit, 1.0)
+
+
+def squeeze(text: str) -> str:
+    """Lower-case letters and digits alone, without accents."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
+
+
+@lru_cache(maxsize=32)
+def _spellings(column: Column) -> dict[str, tuple[int, str]]:
+    """Each name, alone and run together with a unit: its rank, and that unit."""
+    return {
+        squeeze(name) + joint + unit: (rank, unit)
+        for rank, name in enumerate(column.names.split())
+        for unit in ("", *column.units)
+        for joint in (("", "in") if unit else ("",))
+    }
+
+
+@lru_cache(maxsize=4096)
+def _split(header: str) -> tuple[str, str]:
+    name, _, unit = header[:100].replace("[", "(").partition("(")
+    return squeeze(name), squeeze(unit.strip().removeprefix("in "))
+
+
+def find_column(headers: Sequence[str], column: Column) -> list[Match]:
+    """The headers that name this column best. More than one is for the caller to refuse."""
+    ranked: dict[int, list[Match]] = {}
+    spellings = _spellings(column)
+    for at, header in enumerate(headers):
+        name, bracketed = _split(header)
+        if name in spellings:
+            rank, unit = spellings[name]
+            ranked.setdefault(rank, []).append(Match(at, header, bracketed or unit))
+    return ranked[min(ranked)] if ranked else []
