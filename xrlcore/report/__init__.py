@@ -1,0 +1,1 @@
+"""Offline HTML pages: one file each, with no script and no outside request."""
