@@ -16,15 +16,18 @@ class Interval(NamedTuple):
         return self.low > 0 or self.high < 0
 
 
-def mean_interval(samples: ArrayLike) -> Interval:
-    """Student's interval for the mean of independent samples. One sample has NaN bounds."""
+def mean_interval(samples: ArrayLike, comparisons: int = 1) -> Interval:
+    """Student's interval for the mean of independent samples. One sample has NaN bounds.
+
+    It is widened by Bonferroni's rule, so that this many `comparisons` hold together.
+    """
     from scipy.special import stdtrit
 
     values = np.asarray(samples, dtype=float)
     count, mean = len(values), float(values.mean())
     if count < 2:
         return Interval(mean, np.nan, np.nan)
-    half = float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / np.sqrt(count))
+    half = float(stdtrit(count - 1, 1 - 0.025 / comparisons) * values.std(ddof=1) / np.sqrt(count))
     return Interval(mean, mean - half, mean + half)
 
 
