@@ -1,0 +1,117 @@
+"""The policy's own reasons for a decision, from its Shapley values."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.pipeline.shapley import Shapley, feature_shapley, group_shapley, real_states
+from xrlcore.progress import Progress, silent
+from xrlcore.sim.features import action_labels, describe_value, feature_labels, group_labels
+from xrlcore.sim.layout import Array
+from xrlcore.sim.replay import Moment
+
+_background = lru_cache(maxsize=32)(real_states)
+_NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
+
+
+class Push(NamedTuple):
+    label: str  # the group or feature, with its state
+    value: float  # on the probability
+    error: float  # 95%, from sampling; 0 if exact
+
+
+class Reasons(NamedTuple):
+    """Why one action, or why it and not another: `base` plus the pushes is `total`."""
+
+    action: str
+    instead_of: str | None
+    base: float
+    pushes: tuple[Push, ...]  # largest first
+
+    @property
+    def total(self) -> float:
+        return self.base + sum(push.value for push in self.pushes)
+
+    @property
+    def quantity(self) -> str:
+        if self.instead_of:
+            return f"Lead of {self.action} over {self.instead_of}"
+        return f"Probability of {self.action}"
+
+    @property
+    def sentence(self) -> str:
+        if self.instead_of:
+            opening = (
+                f"{self.action} {'leads' if self.total >= 0 else 'trails'} {self.instead_of} by "
+                f"{100 * abs(self.total):.0f} points of probability here; in an average state "
+                f"it {'leads' if self.base >= 0 else 'trails'} by {100 * abs(self.base):.0f}."
+            )
+        else:
+            opening = (
+                f"The policy gave {self.action} a probability of {abs(self.total):.0%}, "
+                f"against {self.base:.0%} in an average state."
+            )
+        sentences = [opening]
+        for side, sign in (("for", 1), ("against", -1)):
+            push = max(self.pushes, key=lambda push: sign * push.value)
+            if sign * push.value >= max(_NOTABLE, push.error):
+                points = f"{100 * push.value:+.0f} points".replace("-", "−")
+                sentences.append(f"Most {side}: {push.label}, {points}.")
+        return " ".join(sentences)
+
+
+def by_group(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
+    policy, traffic = diagnosis.moment.policy, diagnosis.replay.traffic
+    return group_shapley(policy, diagnosis.moment.features, _background(policy, traffic), progress)
+
+
+def by_feature(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
+    policy, traffic = diagnosis.moment.policy, diagnosis.replay.traffic
+    background = _background(policy, traffic)
+    return feature_shapley(policy, diagnosis.moment.features, background, progress=progress)
+
+
+def rival(moment: Moment) -> int:
+    """The action worth contrasting with: the first that fits, or else the next likeliest."""
+    others = np.delete(np.arange(len(moment.mask)), moment.action)
+    open_routes = others[moment.mask[others] & (others < moment.action)]
+    return int(
+        open_routes[0] if len(open_routes) else others[moment.probabilities[others].argmax()]
+    )
+
+
+def reasons(
+    moment: Moment, values: Shapley, action: int | None = None, instead_of: int | None = None
+) -> Reasons:
+    """From values by group or by feature. By default, for the action taken."""
+    action = moment.action if action is None else action
+    base, pushes, errors = values.towards(action, instead_of)
+    labels = _features(moment) if len(pushes) == len(moment.features) else _groups(moment)
+    order: Array = np.argsort(-np.abs(pushes), kind="stable")
+    actions = action_labels(moment.network.k)
+    return Reasons(
+        actions[action],
+        None if instead_of is None else actions[instead_of],
+        base,
+        tuple(Push(labels[at], float(pushes[at]), float(errors[at])) for at in order),
+    )
+
+
+def _groups(moment: Moment) -> list[str]:
+    states = [f"{moment.bit_rate:,.10g} Gb/s, its ends"]
+    for x, fits in enumerate(moment.mask[:-1]):
+        states.append("has room" if fits else "no room" if x < len(moment.routes) else "none")
+    labels = group_labels(moment.network.k)
+    return [f"{label} ({state})" for label, state in zip(labels, states, strict=True)]
+
+
+def _features(moment: Moment) -> list[str]:
+    nodes = moment.network.topology.labels
+    return [
+        f"{label} ({describe_value(at, moment.features[at], nodes)})"
+        for at, label in enumerate(feature_labels(moment.network.k))
+    ]
