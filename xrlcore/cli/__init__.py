@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import simulate
+from xrlcore.cli import results, simulate, study, why
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -23,7 +23,11 @@ def _group() -> None:
     """SCENARIO is a built-in name, a TOML file, or a study's name or folder."""
 
 
+for _step in study.STEPS:
+    app.command(_step)(study.study_command(_step))
+app.command()(results.results)
 app.command()(simulate.simulate)
+app.command()(why.why)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

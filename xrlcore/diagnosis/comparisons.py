@@ -1,4 +1,4 @@
-"""Second opinions, forks and link rankings as sentences and table rows. Plain text, too."""
+"""The findings that take simulation or shap, as sentences and table rows of plain text."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from xrlcore.diagnosis.forks import Branch, Fork
 from xrlcore.diagnosis.hotspots import Ranking
 from xrlcore.diagnosis.opinions import Opinion
+from xrlcore.diagnosis.reasons import Reasons
 from xrlcore.diagnosis.verdict import path_label
 from xrlcore.diagnosis.wording import Row, words
 from xrlcore.intervals import Interval
@@ -61,10 +62,11 @@ def fork_sentence(moment: Moment, fork: Fork) -> str:
 
     def compare(branch: Branch) -> str:
         low, high = sorted(map(abs, (branch.extra.low, branch.extra.high)))
+        action = "rejecting" if branch.action == moment.network.k else labels[branch.action]
         return (
-            f"{'rejecting' if branch.action == moment.network.k else labels[branch.action]} "
-            f"would lose {abs(branch.extra.mean):.2f} {'more' if branch.extra.low > 0 else 'fewer'} "
-            f"requests on average ({low:.2f} to {high:.2f})"
+            f"{action} would lose {abs(branch.extra.mean):.2f} "
+            f"{'more' if branch.extra.low > 0 else 'fewer'} requests on average "
+            f"({low:.2f} to {high:.2f})"
         )
 
     clear = [branch for branch in fork.others if branch.extra.excludes_zero]
@@ -117,3 +119,11 @@ def ranking_sentence(network: Network, ranking: Ranking) -> str:
         f"With unlimited spectrum on {network.topology.link_label(best.link)}, blocking falls "
         f"from {percent(ranking.blocking)} to {percent(best.blocking)}."
     )
+
+
+def reason_rows(reasons: Reasons, most: int = 8) -> list[Row]:
+    """The largest pushes, in percentage points."""
+    return [
+        {"Input": label, "Points": f"{100 * value:+.1f}" + f" ± {100 * error:.1f}" * bool(error)}
+        for label, value, error in reasons.pushes[:most]
+    ]

@@ -1,4 +1,4 @@
-"""What would let a request in. Each remedy is applied to a copy of the network before it is told."""
+"""What would let a request in. Each remedy is first applied to a copy of the network."""
 
 from __future__ import annotations
 

@@ -1,0 +1,124 @@
+"""`xrl why`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from xrlcore.cli.options import (
+    JsonOption,
+    PolicyOption,
+    ScenarioArgument,
+    SeedOption,
+    SetOption,
+    StudyOption,
+    TraceOption,
+)
+from xrlcore.cli.output import print_json, print_table, progress_bar, say
+from xrlcore.errors import InputError
+
+if TYPE_CHECKING:
+    from xrlcore.diagnosis.findings import Findings
+    from xrlcore.diagnosis.wording import Row
+
+
+def why(
+    scenario: ScenarioArgument,
+    policy: PolicyOption,
+    request: Annotated[int, Option(help="The request's number, counted from 0.")],
+    seed: SeedOption = 0,
+    trace: TraceOption = None,
+    do: Annotated[
+        list[str] | None,
+        Option(
+            metavar="INTERVENTION",
+            help="What if: change:N:SRC:DST:GBPS, release:N:PLACED_BY, cut:N:NODE:NODE, "
+            "repair:N:NODE:NODE or inject:N:SRC:DST:GBPS, just before request N. Repeatable.",
+        ),
+    ] = None,
+    full: Annotated[
+        bool,
+        Option(
+            "--full",
+            help="Add the slow parts: the other policies from request 0, single features, "
+            "and whether the choice paid.",
+        ),
+    ] = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write one offline page.")
+    ] = None,
+    overrides: SetOption = None,
+    study: StudyOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Explain one decision: its cause, what was in the way, and what would have helped."""
+    from xrlcore.diagnosis.diagnosis import Diagnosis
+    from xrlcore.diagnosis.export import as_json as export
+    from xrlcore.diagnosis.findings import investigate
+    from xrlcore.pipeline.runs import Run
+    from xrlcore.sim.interventions import Intervention
+
+    if html and html.resolve() in [Path(name).resolve() for name in (scenario, trace) if name]:
+        raise InputError(f"The page {str(html)!r} would overwrite an input. Give it another name.")
+    events = tuple(map(Intervention.parse, do or ()))
+    run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, events)
+    with progress_bar("Replaying") as progress:
+        diagnosis = Diagnosis(run, request, progress)
+    with progress_bar("Investigating") as progress:
+        findings = investigate(diagnosis, full, progress)
+    if html:
+        from xrlcore.files import write_atomically
+        from xrlcore.report.decision import decision_page
+
+        write_atomically(html, decision_page(findings).encode())
+    if as_json:
+        print_json(export(findings))
+    else:
+        _print(findings)
+
+
+def _print(findings: Findings) -> None:
+    from xrlcore.diagnosis import comparisons, wording
+    from xrlcore.diagnosis.forks import has_choice
+    from xrlcore.diagnosis.reasons import reasons
+
+    diagnosis = findings.diagnosis
+    moment, nearest = diagnosis.moment, diagnosis.nearest
+    say(f"Request {moment.number:,}, {diagnosis.run.policy}: {moment.verdict}")
+    say(diagnosis.verdict)
+    if note := wording.early_note(diagnosis.run):
+        say(note)
+    _table(wording.route_rows(diagnosis))
+    say(f"In the way: {wording.blockers_sentence(diagnosis, nearest)}")
+    _table(wording.blocker_rows(diagnosis, nearest))
+    say("Remedies, each verified on a copy of the network:")
+    for advice in (*wording.instant_advice(diagnosis), *wording.searched_advice(diagnosis)):
+        say(f"  {advice.title}{' (hindsight)' * advice.hindsight}: {advice.text}")
+    opinions = moment, findings.opinions, findings.replayed
+    say(f"\nSecond opinions: {comparisons.opinions_sentence(*opinions)}")
+    _table(comparisons.opinion_rows(*opinions))
+    for title, values in (("Reasons", findings.groups), ("By feature", findings.features)):
+        if values:
+            explained = reasons(moment, values)
+            say(f"{title}: {explained.sentence}")
+            _table(comparisons.reason_rows(explained))
+    if findings.fork:
+        say(f"Did the choice pay? {comparisons.fork_sentence(moment, findings.fork)}")
+        say(comparisons.fork_method(findings.fork))
+        _table(comparisons.fork_rows(moment, findings.fork))
+    elif not has_choice(moment):
+        say(f"Did the choice pay? {comparisons.NO_CHOICE}")
+    if findings.replayed is None:
+        say("Add --full to replay the other policies, explain single features and test the choice.")
+
+
+def _table(rows: Sequence[Row]) -> None:
+    if rows:
+        print_table(
+            list(rows[0]), (["" if cell is None else cell for cell in row.values()] for row in rows)
+        )
+    else:
+        say()

@@ -1,0 +1,152 @@
+"""Findings as plain JSON values. Nodes go by id, and `route` counts candidates from 0."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from xrlcore.diagnosis.blockers import Lightpath, Miss
+from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.findings import Findings
+from xrlcore.diagnosis.forks import Fork
+from xrlcore.diagnosis.opinions import Opinion
+from xrlcore.diagnosis.rearrange import MOST_MOVES
+from xrlcore.pipeline.shapley import Shapley
+from xrlcore.sim.features import feature_names
+from xrlcore.sim.network import Network
+
+Json = dict[str, Any]
+
+
+def as_json(findings: Findings) -> Json:
+    diagnosis = findings.diagnosis
+    moment, network, replayed = diagnosis.moment, diagnosis.network, findings.replayed or {}
+    src, dst = _ids(network, (moment.src, moment.dst))
+    k = moment.policy.scenario.k
+    groups = ["request", *(f"route_{x}" for x in range(k))]
+    return {
+        "scenario": moment.policy.scenario.name,
+        "policy": diagnosis.run.policy,
+        "command": diagnosis.command,
+        "request": moment.number,
+        "arrival": moment.arrival,
+        "src": src,
+        "dst": dst,
+        "bit_rate": moment.bit_rate,
+        "verdict": moment.verdict,
+        "summary": str(diagnosis.verdict),
+        "action": moment.action,
+        "first_slot": moment.slot,
+        "probabilities": moment.probabilities.tolist(),
+        "features": dict(zip(feature_names(k), moment.features.tolist(), strict=True)),
+        "routes": [_route(diagnosis, x) for x in range(len(diagnosis.checks))],
+        "fewest_blockers": _miss(network, diagnosis.nearest),
+        "remedies": _remedies(diagnosis),
+        "second_opinions": [
+            {
+                "policy": opinion.policy,
+                "in_this_state": _opinion(network, opinion),
+                "from_the_start": _opinion(network, replayed.get(opinion.policy)),
+            }
+            for opinion in findings.opinions
+        ],
+        "reasons": {
+            "groups": _shapley(findings.groups, groups, moment.action),
+            "features": _shapley(findings.features, feature_names(k), moment.action),
+        },
+        "fork": findings.fork and _fork(findings.fork),
+    }
+
+
+def _ids(network: Network, nodes: Iterable[int]) -> list[str]:
+    return [network.topology.nodes[node].id for node in nodes]
+
+
+def _route(diagnosis: Diagnosis, x: int) -> Json:
+    check = diagnosis.checks[x]
+    nodes, modulation = _ids(diagnosis.network, check.route.nodes), check.route.modulation
+    return {
+        "nodes": nodes,
+        "km": check.route.km,
+        "modulation": modulation and modulation.name,
+        "req_slots": check.needed,
+        "largest_block": check.largest_block,
+        "cause": check.cause,
+        "bottlenecks": [nodes[hop : hop + 2] for hop in check.bottlenecks],
+        "nearest_miss": _miss(diagnosis.network, diagnosis.misses[x]),
+    }
+
+
+def _miss(network: Network, miss: Miss | None) -> Json | None:
+    if miss is None:
+        return None
+    lightpaths = [_lightpath(network, lightpath) for lightpath in miss.blockers]
+    return {"route": miss.choice, "first_slot": miss.slot, "lightpaths": lightpaths}
+
+
+def _lightpath(network: Network, lightpath: Lightpath) -> Json:
+    return {
+        "request": lightpath.request,
+        "nodes": _ids(network, lightpath.route.nodes),
+        "bit_rate": lightpath.bit_rate,
+        "first_slot": lightpath.slot,
+        "slots": lightpath.width,
+        "end": lightpath.end if lightpath.end < math.inf else None,
+        "detour": lightpath.detour,
+    }
+
+
+def _remedies(diagnosis: Diagnosis) -> Json:
+    remedies, network = diagnosis.remedies, diagnosis.network
+    other, (found, complete) = remedies.elsewhere, remedies.moves
+    moves = [
+        {
+            "request": move.lightpath.request,
+            "kind": "retune" if move.retunes else "reroute",
+            "nodes": _ids(network, move.route.nodes),
+            "first_slot": move.slot,
+        }
+        for move in (found.moves if found else ())
+    ]
+    return {
+        "max_bit_rate": remedies.lower.bit_rate if remedies.lower else 0,
+        "wait": remedies.later and remedies.later.wait,
+        "other_route": other
+        and {"nodes": _ids(network, other.route.nodes), "first_slot": other.slot},
+        "rearrangement": found
+        and {"route": found.choice, "first_slot": found.slot, "moves": moves},
+        "search": {"ran": remedies.needed, "most_moves": MOST_MOVES, "complete": complete},
+        "hindsight": ["wait"],
+    }
+
+
+def _opinion(network: Network, opinion: Opinion | None) -> Json | None:
+    if opinion is None:
+        return None
+    return {
+        "verdict": opinion.verdict,
+        "nodes": opinion.route and _ids(network, opinion.route.nodes),
+        "first_slot": opinion.slot,
+        "problem": opinion.problem or None,
+    }
+
+
+def _shapley(shapley: Shapley | None, names: list[str], action: int) -> Json | None:
+    if shapley is None:
+        return None
+    base, values, errors = shapley.towards(action)
+    return {
+        "exact": shapley.exact,
+        "base": base,
+        "values": dict(zip(names, values.tolist(), strict=True)),
+        "errors": dict(zip(names, errors.tolist(), strict=True)),
+    }
+
+
+def _fork(fork: Fork) -> Json:
+    others = [
+        {"action": action, "lost": lost, "extra": extra.mean, "ci95": [extra.low, extra.high]}
+        for action, lost, extra in fork.others
+    ]
+    return vars(fork) | {"others": others}
