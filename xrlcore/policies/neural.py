@@ -46,7 +46,8 @@ class _Net(NamedTuple):
 
 
 @inline
-def _logits(net: _Net, features: Array) -> Array:
+def _forward(net: _Net, features: Array) -> tuple[int, int]:
+    """Returns the row of `net.units` that holds the logits, and their number."""
     # Sums run in one fixed order, so a row's result does not depend on its batch or machine.
     values = net.units[0]
     encode(net.coding, features, values)
@@ -71,14 +72,15 @@ def _logits(net: _Net, features: Array) -> Array:
             for unit in range(size):
                 outputs[unit] = max(outputs[unit], np.float32(0))
         values = outputs
-    return values[: net.sizes[last]]
+    return last & 1, net.sizes[last]
 
 
 @inline
 def _decide(net: _Net, fabric: Fabric, offer: Offer) -> tuple[int, int]:
-    logits = _logits(net, offer.features)
+    side, actions = _forward(net, offer.features)
+    logits = net.units[side]
     best, highest = fabric.k, -np.inf
-    for action in range(len(logits)):
+    for action in range(actions):
         column = REQUEST_FEATURES + ROUTE_FEATURES * action + INIT_INDEX
         if net.masked and action < fabric.k and offer.features[column] < 0:
             continue
@@ -90,9 +92,9 @@ def _decide(net: _Net, fabric: Fabric, offer: Offer) -> tuple[int, int]:
 @kernel
 def _logit_rows(net: _Net, features: Array, out: Array) -> None:
     for row in range(len(features)):
-        logits = _logits(net, features[row])
-        for action in range(len(logits)):
-            out[row, action] = logits[action]
+        side, actions = _forward(net, features[row])
+        for action in range(actions):
+            out[row, action] = net.units[side, action]
 
 
 class NeuralPolicy(Policy):

@@ -84,7 +84,8 @@ class Scenario(Frozen):
     @cached_property
     def fingerprint(self) -> str:
         """Equal for scenarios that simulate alike, whatever they are called."""
-        content = self.model_dump_json(exclude={"name": True, "topology": {"name", "notes"}})
+        names: Any = {"name": True, "topology": {"name", "notes"}}
+        content = self.model_dump_json(exclude=names, exclude_defaults=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     @property

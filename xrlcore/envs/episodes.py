@@ -1,0 +1,64 @@
+"""The simulator cut into episodes. Both the Gymnasium and the batched environment wrap this."""
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from xrlcore.errors import unknown
+from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.names import VARIANTS
+from xrlcore.sim.evaluate import warm_up
+from xrlcore.sim.features import feature_count, route_columns
+from xrlcore.sim.kernels import slots_needed
+from xrlcore.sim.layout import ACCEPTED, INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
+from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
+from xrlcore.sim.simulator import Simulator, Stepper
+from xrlcore.sim.traffic import PoissonTraffic
+
+
+def rewards_by_verdict(variant: str) -> NDArray[np.float32]:
+    if variant not in VARIANTS:
+        raise unknown("variant", variant, VARIANTS)
+    rewards = np.full(len(VERDICTS), VARIANTS[variant].rejection_reward, dtype=np.float32)
+    rewards[ACCEPTED] = 1
+    return rewards
+
+
+def observation_space(scenario: Scenario) -> spaces.Box:
+    bit_rate = max(rate for rate, _ in scenario.bit_rates)
+    last_node = len(scenario.topology.nodes) - 1
+    gbps = scenario.network().fabric.slot_gbps
+    widest = slots_needed(bit_rate, gbps[gbps > 0].min(initial=np.inf), scenario.guard_slots)
+    low = np.zeros(feature_count(scenario.k), dtype=np.float32)
+    high = np.full_like(low, scenario.slots)
+    high[:REQUEST_FEATURES] = bit_rate, last_node, last_node
+    route_columns(low, INIT_INDEX)[:] = -1
+    route_columns(high, REQ_SLOTS)[:] = max(widest, 1)
+    return spaces.Box(low, high)
+
+
+class Episodes:
+    """Warmed-up training streams that never empty."""
+
+    def __init__(self, scenario: Scenario, seed: int, streams: int) -> None:
+        self._traffic = PoissonTraffic(scenario, seed, streams, purpose="train")
+        self._simulator = Simulator(scenario.network(), streams)
+        warm_up(self._simulator, Heuristic("ksp-ff", scenario), self._traffic)
+        self._stepper = self._next_chunk()
+        self.steps = 0  # in this episode
+
+    @property
+    def features(self) -> NDArray[np.float32]:
+        """Of each stream's pending request. The next step overwrites them."""
+        return self._stepper.features
+
+    def step(self, actions: Array | int) -> tuple[Array, bool]:
+        """Each stream's verdict, and whether the episode is over."""
+        verdicts = self._stepper.step(actions)["verdict"]
+        if not self._stepper.left:
+            self._stepper = self._next_chunk()
+        self.steps = (self.steps + 1) % EPISODE_REQUESTS
+        return verdicts, self.steps == 0
+
+    def _next_chunk(self) -> Stepper:
+        return Stepper(self._simulator, self._traffic.take(256))

@@ -1,0 +1,82 @@
+"""Many streams as one Stable-Baselines3 `VecEnv`. Needs the `train` extra."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnv
+
+from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
+from xrlcore.errors import InputError
+from xrlcore.policies.coding import CodingName, encode_rows, make_coding
+from xrlcore.sim.features import action_masks
+from xrlcore.sim.layout import VERDICTS, Array
+from xrlcore.sim.scenario import Scenario
+
+
+class RmsaVecEnv(VecEnv):
+    """`RmsaEnv` for `streams` independent networks, stepped by one kernel call.
+
+    With a `coding` other than "raw", observations are the inputs of an agent that has it.
+    """
+
+    render_mode = None
+
+    def __init__(
+        self,
+        variant: str,
+        scenario: Scenario,
+        streams: int = 128,
+        seed: int = 0,
+        coding: CodingName = "raw",
+    ) -> None:
+        self.scenario, self._seed = scenario, seed
+        self._rewards = rewards_by_verdict(variant)
+        self._coding = make_coding(coding, scenario)
+        self.verdict_counts = np.zeros(len(VERDICTS), dtype=np.int64)  # over all steps so far
+        coded = spaces.Box(-np.inf, np.inf, (self._coding.inputs,))
+        space = observation_space(scenario) if coding == "raw" else coded
+        self.num_envs = streams
+        super().__init__(streams, space, spaces.Discrete(scenario.k + 1))
+
+    def seed(self, seed: int | None = None) -> list[int]:
+        self._seed = self._seed if seed is None else seed
+        return [self._seed] * self.num_envs
+
+    def reset(self) -> Array:
+        self._episodes = Episodes(self.scenario, self._seed, self.num_envs)
+        return encode_rows(self._coding, self._episodes.features)
+
+    def step_async(self, actions: Array) -> None:
+        if not 0 <= np.min(actions) <= np.max(actions) <= self.scenario.k:
+            raise InputError(f"Bad actions: each should be 0 to {self.scenario.k}.")
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        verdicts, over = self._episodes.step(self._actions)
+        self.verdict_counts += np.bincount(verdicts, minlength=len(VERDICTS))
+        observations = encode_rows(self._coding, self._episodes.features)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if over:  # the network carries on, so the last observation is also the next first one
+            for info, last in zip(infos, observations.copy(), strict=True):
+                info.update({"terminal_observation": last, "TimeLimit.truncated": True})
+        return observations, self._rewards[verdicts], np.full(self.num_envs, over), infos
+
+    def action_masks(self) -> Array:
+        return action_masks(self._episodes.features)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        rows = getattr(self, method_name)(*args, **kwargs)
+        return rows if indices is None else rows[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to free."""

@@ -1,0 +1,80 @@
+"""The tasks that make up a study."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.study import subjects_of
+from xrlcore.pipeline.task import Subject, Task
+from xrlcore.policies.names import VARIANTS
+from xrlcore.sim.scenario import Scenario
+
+# The guesses of each task's time are core-seconds measured on NSFNET.
+_SPECTRUM_POLICIES = ("priced", "mscl")  # they read the spectrum, and explain themselves
+
+
+def plan(
+    scenario: Scenario,
+    settings: StudySettings,
+    sources: Mapping[str, tuple[Any, str]] | None = None,
+) -> list[Task]:
+    """Every task, each after those that it needs.
+
+    `sources` gives, for a policy of the user's, its weights or function and a fingerprint.
+    """
+    tasks: list[Task] = []
+    for subject in subjects_of(settings):
+        source, fingerprint = (sources or {}).get(subject.name, (None, None))
+        tasks += _Planner(scenario, settings, subject, source, fingerprint).tasks()
+    return tasks
+
+
+class _Planner:
+    def __init__(
+        self,
+        scenario: Scenario,
+        settings: StudySettings,
+        subject: Subject,
+        source: Any,
+        fingerprint: str | None,
+    ) -> None:
+        self.scenario, self.settings, self.subject = scenario, settings, subject
+        self.source, self.fingerprint = source, fingerprint
+        self.reads_spectrum = subject.name in _SPECTRUM_POLICIES
+        self.seconds_a_request = 1e-5 if self.reads_spectrum else 1e-6
+
+    def task(
+        self, step: str, function: str, seconds: float, *needs: Task, **options: object
+    ) -> Task:
+        if self.fingerprint:
+            options["policy"] = self.fingerprint
+        path = f"xrlcore.pipeline.{function}"
+        return Task(self.subject, step, path, self.scenario, options, needs, seconds, self.source)
+
+    def tasks(self) -> list[Task]:
+        settings, agent = self.settings, self.training()
+        seconds = settings.requests * self.seconds_a_request
+        score = self.task("score", "score:score", seconds, *agent, requests=settings.requests)
+        is_explained = bool(agent) or self.subject.name in settings.policies
+        if self.reads_spectrum or not is_explained:
+            return [*agent, score]
+        rows, explained = settings.rows, settings.explained_rows
+        collect = self.task("collect", "collect:collect", 1 + rows * 5e-6, *agent, rows=rows)
+        fit = self.task("fit", "fit:fit", 5 + rows * 8e-4, collect)
+        seconds = 3 + (explained or rows / 5) * 5e-3
+        explain = self.task("explain", "explain:explain", seconds, collect, fit, rows=explained)
+        return [*agent, score, collect, fit, explain]
+
+    def training(self) -> list[Task]:
+        settings, seed = self.settings, self.subject.seed
+        if seed is None:
+            return []
+        if self.subject.name in VARIANTS:
+            seconds = 4 + settings.steps / 100_000
+            return [self.task("train", "train:train", seconds, seed=seed, steps=settings.steps)]
+        budget = settings.search_requests
+        seconds = budget * self.seconds_a_request
+        function = "train_priced:train_priced"
+        return [self.task("train", function, seconds, seed=seed, search_requests=budget)]
