@@ -1,6 +1,8 @@
 """Wording shared by pages and commands, and keeping users' text as text."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
 
 _MARKDOWN = re.compile(r"([!-/:-@\[-`{-~])")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -26,6 +28,18 @@ def unescape_cell(text: str) -> str:
 def printable(text: object) -> str:
     """Text with no control character that a terminal would obey."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", str(text))
+
+
+def clean_name(value: object) -> str:
+    """A node's name in one spelling: 7.0 is 7, and spaces and accents are each written one way."""
+    text = printable(" ".join(unicodedata.normalize("NFC", str(value)).split()))
+    return re.sub(r"^(\d+)\.0$", r"\1", text).encode(errors="replace").decode()
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def plural(count: float, noun: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import results, simulate, study, why
+from xrlcore.cli import own_data, results, simulate, study, why
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -28,6 +28,10 @@ for _step in study.STEPS:
 app.command()(results.results)
 app.command()(simulate.simulate)
 app.command()(why.why)
+app.command()(own_data.topology)
+app.command()(own_data.templates)
+app.command()(own_data.find_load)
+app.command()(own_data.import_agent)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -27,7 +27,7 @@ _CACHE_FROM = 400  # routes; smaller tables are found faster than they are read
 
 
 class RouteTable(NamedTuple):
-    """Route `first[s, d] + x` is the x-th from s to d; its nodes are `nodes[start[r]:start[r+1]]`."""
+    """Route r = `first[s, d] + x` is the x-th from s to d: `nodes[start[r]:start[r+1]]`."""
 
     first: NDArray[np.int32]
     size: NDArray[np.int32]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from xrlcore.errors import InputError
+from xrlcore.errors import InputError, quote
 from xrlcore.limits import MAX_FILE_BYTES
 
 _LIMIT = f"the limit is {MAX_FILE_BYTES // 2**20} MB"
@@ -28,9 +28,17 @@ def parsing(name: str, kind: str) -> Iterator[None]:
         raise InputError(f"{name}: cannot be read as {kind}: {cause.rstrip('.')}.") from None
 
 
+def is_file(path: Path) -> bool:
+    """False too for text that cannot be a file's name."""
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
 def first_bytes(path: Path, count: int) -> bytes:
-    if not path.is_file():
-        raise InputError(f"There is no file {str(path)!r}.")
+    if not is_file(path):
+        raise InputError(f"There is no file {quote(str(path), 200)}.")
     with path.open("rb") as file:
         data = file.read(count)
     if not data.strip():
@@ -39,7 +47,7 @@ def first_bytes(path: Path, count: int) -> bytes:
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+    if is_file(path) and path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path.name}: it has {path.stat().st_size / 2**20:,.0f} MB; {_LIMIT}.")
     return first_bytes(path, MAX_FILE_BYTES)
 

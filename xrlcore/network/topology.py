@@ -78,9 +78,21 @@ class Topology(Frozen):
         names += [(node.id, at) for at, node in enumerate(self.nodes)]
         return {name.casefold(): at for name, at in names} | dict(names)
 
+    @cached_property
+    def parts(self) -> tuple[int, ...]:
+        """For each node, the number of the connected part that it lies in."""
+        import networkx as nx
+
+        components = enumerate(nx.connected_components(self.graph()))
+        part = {node: number for number, nodes in components for node in nodes}
+        return tuple(part[node] for node in range(len(self.nodes)))
+
     @property
     def total_km(self) -> float:
         return sum(link.km for link in self.links)
+
+    def knows(self, name: str) -> bool:
+        return name in self._positions or name.strip().casefold() in self._positions
 
     def position(self, name: str) -> int:
         """The position of the node with this id or label."""

@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+import logging
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.limits import MAX_SETTINGS_BYTES
 from xrlcore.locations import study_folders
-from xrlcore.network.builtin import DEEPRMSA_DEMANDS, NSFNET, TOPOLOGIES
+from xrlcore.network.readers import NAMES, SUFFIXES, read_topology
+from xrlcore.network.sources import is_file
+from xrlcore.network.topology import Topology
+from xrlcore.sim import spellings
 from xrlcore.sim.scenario import Scenario
+from xrlcore.text import percent
+
+KEYS = (*Scenario.model_fields, "default_km")
+FILE_KEYS = ("topology", "traffic", "modulations", "routes")
+"""The keys whose value may name a file."""
 
 _NSFNET_320 = {"topology": "nsfnet", "slots": 320, "spectrum": "shared", "traffic": "deeprmsa"}
 _BENCHMARK = {
@@ -31,14 +41,33 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: Any) -> Scenario:
-    """A scenario from a built-in name or a TOML file, with some keys overridden."""
+    """A scenario from a built-in name or a TOML file, with some keys overridden.
+
+    A topology's file or name stands for that network with the default settings, at the load
+    where KSP-FF blocks 1%. Nodes go by id or label here; `Scenario.replace` takes positions.
+    """
+    settled: dict[str, Any] = {}  # already as a scenario holds them
+    written: dict[str, Any] = {}
     if isinstance(source, Scenario):
-        values = {key: getattr(source, key) for key in Scenario.model_fields}
+        settled = {key: getattr(source, key) for key in Scenario.model_fields}
     elif source in PRESETS:
-        values = {"name": source, **PRESETS[str(source)]}
+        written = {"name": source, **PRESETS[str(source)]}
+    elif source in NAMES or Path(source).suffix.lower() in SUFFIXES:
+        written = {"name": Path(source).stem, "topology": source, "load": "1%"}
     else:
-        values = _read(Path(source))
-    return Scenario.build(**_resolve(values | overrides))
+        written = _read(Path(source))
+
+    before, written = settled | written, written | overrides
+    for key in written:
+        if key not in KEYS:
+            raise unknown("key", key, KEYS)
+    if "topology" not in before | written:
+        raise InputError("The key 'topology' is missing.")
+    default_km = written.pop("default_km", None)
+    topology = read_topology((before | written)["topology"], default_km)
+    if "topology" in overrides:
+        _check_inherited(before, overrides, topology, default_km)
+    return _build(settled | _resolve(written, topology))
 
 
 def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
@@ -56,8 +85,8 @@ def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        raise unknown("scenario", str(path), PRESETS | study_folders())
+    if not is_file(path):
+        raise unknown("scenario", str(path), [*PRESETS, *study_folders(), *NAMES])
     try:
         if path.stat().st_size > MAX_SETTINGS_BYTES:
             raise ValueError(f"it is larger than {MAX_SETTINGS_BYTES // 2**20} MB")
@@ -65,19 +94,67 @@ def _read(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read the scenario {str(path)!r}: {error}.") from None
     # Files named in a scenario lie beside it, wherever the command is run.
-    for key, value in values.items():
-        if key != "name" and isinstance(value, str) and (path.parent / value).is_file():
-            values[key] = str(path.parent / value)
+    for key in FILE_KEYS:
+        value = values.get(key)
+        if isinstance(value, str) and (Path(value).suffix or is_file(path.parent / value)):
+            values[key] = path.parent / value
     return {"name": path.stem, **values}
 
 
-def _resolve(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Replace names and file names by the data that they stand for."""
-    resolved = dict(values)
-    if isinstance(resolved.get("topology"), str) and resolved["topology"] in TOPOLOGIES:
-        resolved["topology"] = TOPOLOGIES[resolved["topology"]]
-    if resolved.get("traffic") == "uniform":
-        resolved["traffic"] = None
-    if resolved.get("traffic") == "deeprmsa" and resolved.get("topology") == NSFNET:
-        resolved["traffic"] = DEEPRMSA_DEMANDS
-    return resolved
+def _check_inherited(
+    before: Mapping[str, Any], overrides: Mapping[str, Any], topology: Topology, default_km: Any
+) -> None:
+    """Traffic and routes refer to one network's nodes. They pass only to one linked alike."""
+    for key, neutral in (("traffic", "uniform"), ("routes", "shortest")):
+        if key in overrides or before.get(key) in (None, neutral, "demands"):
+            continue
+        old = read_topology(before.get("topology", topology), default_km)
+        if (len(old.nodes), set(old.link_between)) != (
+            len(topology.nodes),
+            set(topology.link_between),
+        ):
+            raise InputError(
+                f"The scenario's {key!r} was written for the topology {old.name!r}, not for "
+                f"{topology.name!r}. Override it too: {key}={neutral}, or a file."
+            )
+
+
+def _resolve(written: Mapping[str, Any], topology: Topology) -> dict[str, Any]:
+    """Replace names, file names and shorthands by the data that they stand for."""
+    readers = {
+        "traffic": lambda value: spellings.traffic(value, topology),
+        "routes": lambda value: spellings.routes(value, topology),
+        "modulations": spellings.modulations,
+        "bit_rates": spellings.bit_rates,
+        "max_km": lambda value: None if value == "none" else value,
+    }
+    resolved = {key: read(written[key]) for key, read in readers.items() if key in written}
+    return {**written, **resolved, "topology": topology}
+
+
+def _build(values: dict[str, Any]) -> Scenario:
+    load = values.get("load")
+    to_find = isinstance(load, str) and load.rstrip().endswith("%")
+    scenario = Scenario.build(**values | ({"load": 1} if to_find else {}))
+    if scenario.routes:
+        from xrlcore.network.route_lists import check_coverage
+
+        check_coverage(scenario.topology, scenario.routes, scenario.traffic)
+    return _at_blocking(scenario, str(load)) if to_find else scenario
+
+
+@lru_cache(maxsize=8)
+def _at_blocking(scenario: Scenario, text: str) -> Scenario:
+    from xrlcore.sim.load_search import Yardstick, find_load, parse_blocking
+
+    try:
+        blocking = parse_blocking(text)
+        load = find_load(Yardstick, scenario, blocking).load
+    except InputError as error:
+        raise InputError(f"For 'load' = {quote(text)}: {error}") from None
+    logging.getLogger("xrlcore").warning(
+        "Found the load at which ksp-ff blocks %s: %g Erlang. To keep it while other settings "
+        "change, set load=%g.",
+        *(percent(blocking), load, load),
+    )
+    return scenario.replace(load=load)

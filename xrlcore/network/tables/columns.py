@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xrlcore.errors import InputError, quote
 
@@ -73,6 +73,11 @@ class Match(NamedTuple):
             known = ", ".join({factor: u for u, factor in reversed(column.units.items())}.values())
             raise InputError(f"the unit of {quote(self.header)} is not one of {known}")
         return column.units.get(self.unit, 1.0)
+
+    def convert(self, values: Any, column: Column) -> Any:
+        """Into our own unit. Dividing keeps 1,100 m at exactly 1.1 km."""
+        factor = self.factor(column)
+        return values * factor if factor >= 1 else values / round(1 / factor)
 
 
 def squeeze(text: str) -> str:

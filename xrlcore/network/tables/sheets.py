@@ -44,8 +44,11 @@ class Sheet(ABC):
     def head(self) -> list[list[str]]:
         return [[cell.strip() for cell in row] for row in islice(self.rows(), HEAD_ROWS)]
 
+    def place(self, row: int) -> str:
+        return f"{f'sheet {self.title!r}, ' if self.title else ''}row {row + 1}"
+
     def error(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.where}, row {row + 1:,}: {cause}.")
+        return InputError(f"{self.where}, {self.place(row)}: {cause}.")
 
     def blocks(self, start: int, width: int, wanted: Sequence[int]) -> Iterator[list[pa.Array]]:
         """The wanted columns of the rows from `start` on, some rows at a time."""
@@ -123,7 +126,7 @@ class _Delimited(Sheet):
 
 class _Worksheet(Sheet):
     def __init__(self, name: str, sheet: Any) -> None:
-        super().__init__(f"{name}, sheet {sheet.title!r}", 2**20)
+        super().__init__(name, 2**20)
         self.title, self._sheet = sheet.title, sheet
         sheet.reset_dimensions()  # those that the file states may be wrong
 

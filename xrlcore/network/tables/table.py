@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,13 +18,7 @@ from xrlcore.network.tables.columns import Column, Match, find_column
 from xrlcore.network.tables.numbers import BadCell, parse_numbers, refuse
 from xrlcore.network.tables.sheets import Sheet
 from xrlcore.network.topology import Topology
-from xrlcore.text import unescape_cell
-
-
-def clean_name(value: object) -> str:
-    """A node's name in one spelling: 7.0 is 7, and spaces and accents are each written one way."""
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
-    return re.sub(r"^(\d+)\.0$", r"\1", text).encode(errors="replace").decode()
+from xrlcore.text import clean_name, unescape_cell
 
 
 def node_position(topology: Topology, cell: str) -> int:
@@ -124,8 +117,7 @@ class Rows:
             values = parse_numbers(cells, sheet.delimiter, nearby, ["/?".join(u) for u in units])
             if not optional:
                 refuse(np.isnan(values), "is empty")
-        # Dividing keeps 1,100 m at exactly 1.1 km.
-        return values * factor if factor >= 1 else values / round(1 / factor)
+        return np.asarray(self.table.found[column].convert(values, column))
 
     def nodes(self, column: Column, topology: Topology) -> NDArray[np.int64]:
         """Positions, from ids or labels."""
@@ -160,8 +152,8 @@ def find_table(
     for other in tables:
         if best and other is not best and other.sheet.title and merit(other) == merit(best):
             raise InputError(
-                f"{best.sheet.where} and sheet {other.sheet.title!r} both hold such a table. "
-                "Keep one of them, or hide the other."
+                f"{best.sheet.where}: the sheets {best.sheet.title!r} and {other.sheet.title!r} "
+                "both hold such a table. Keep one of them, or hide the other."
             )
     return best
 

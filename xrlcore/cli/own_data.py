@@ -1,0 +1,145 @@
+"""`xrl topology`, `xrl templates`, `xrl find-load` and `xrl import-agent`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from xrlcore.cli.options import (
+    JsonOption,
+    PolicyOption,
+    ScenarioArgument,
+    SeedOption,
+    SetOption,
+    StudyOption,
+)
+from xrlcore.cli.output import print_json, progress_bar, say
+from xrlcore.errors import InputError, unknown
+from xrlcore.text import percent, plural, some
+
+
+def topology(
+    file: Annotated[
+        str, Argument(metavar="FILE", help="A topology file, or a name such as germany50.")
+    ],
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="default_km=KM", help="A length for links that have none."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read a topology, and say what was found in it."""
+    from xrlcore.network.readers import read_topology
+    from xrlcore.sim.presets import parse_overrides
+
+    settings = parse_overrides(overrides or ())
+    for key in settings.keys() - {"default_km"}:
+        raise unknown("key", key, ["default_km"])
+    found = read_topology(file, **settings)
+    if as_json:
+        print_json(
+            {
+                "name": found.name,
+                "nodes": len(found.nodes),
+                "links": len(found.links),
+                "total_km": round(found.total_km, 6),
+                "components": max(found.parts) + 1,
+                "geographic": found.geographic,
+                "demands": len(found.demands),
+                "labels": found.labels,
+                "notes": found.notes,
+            }
+        )
+        return
+    lengths = [link.km for link in found.links]
+    say(
+        f"{found.name}: {plural(len(found.nodes), 'node')} and {plural(len(lengths), 'link')} of "
+        f"{min(lengths):,.1f} to {max(lengths):,.1f} km, {found.total_km:,.1f} km in all."
+    )
+    say(f"Nodes: {some(found.labels, 12)}")
+    for note in found.notes:
+        say(f"- {note}")
+
+
+def templates(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")],
+) -> None:
+    """Write example files: a topology, traffic, a trace, modulations, routes and a scenario."""
+    from xrlcore.files import write_atomically
+    from xrlcore.network.templates import templates
+
+    files = templates()
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise InputError(f"{str(folder)!r} already holds {some(taken)}. Choose another folder.")
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+        say(folder / name)
+
+
+def find_load(
+    scenario: ScenarioArgument,
+    blocking: Annotated[str, Option(metavar="RATE", help="As 1% or 0.01.")] = "1%",
+    policy: PolicyOption = "ksp-ff",
+    requests: Annotated[
+        int | None, Option(help="Requests counted at each load tried. Default: enough for RATE.")
+    ] = None,
+    seed: SeedOption = 0,
+    overrides: SetOption = None,
+    study: StudyOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the load at which a policy blocks a chosen share of requests."""
+    from dataclasses import replace
+
+    from xrlcore.pipeline.runs import Run
+    from xrlcore.sim import load_search
+
+    target = load_search.parse_blocking(blocking)
+    run = Run(scenario, policy, seed, (*(overrides or ()), "load=1"), study)
+    model = run.open_scenario()
+    with progress_bar("Searching") as progress:
+        load, evaluation = load_search.find_load(
+            lambda at: replace(run, overrides=(*run.overrides, f"load={at.load}")).open_policy(),
+            model,
+            target,
+            requests=requests,
+            seed=seed,
+            progress=progress,
+        )
+    real_load = model.replace(load=load).real_load
+    if as_json:
+        figures = {"load": load, "real_load": real_load, "target": target}
+        print_json({"scenario": model.name, "policy": policy, **figures, **evaluation.summary()})
+        return
+    mean, low, high = evaluation.interval
+    real = f" ({real_load:.4g} after truncation)" if model.truncate_holding else ""
+    say(
+        f"At {load:g} Erlang{real}, {policy} blocks {percent(mean)} of {evaluation.requests:,} "
+        f"requests (95% interval {percent(low)} to {percent(high)})."
+    )
+    say(f"Use it with: --set load={load:g}")
+
+
+def import_agent(
+    file: Annotated[Path, Argument(metavar="FILE.zip", help="What model.save() wrote.")],
+    scenario: ScenarioArgument,
+    out: Annotated[
+        Path, Option("--out", "--study", metavar="DIR", help="A study, or a folder for a new one.")
+    ],
+    name: Annotated[str | None, Option(help="Default: after the file.")] = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Import a PPO or MaskablePPO agent, given the scenario that it was trained on."""
+    from xrlcore.pipeline import imports
+    from xrlcore.pipeline.runs import Run
+
+    model = Run(scenario, overrides=tuple(overrides or ())).open_scenario()
+    policy, notes = imports.import_agent(file, model, out, name)
+    if as_json:
+        print_json({"policy": policy.name, "study": str(out), "notes": notes})
+        return
+    say(f"Imported {policy.name!r} into {str(out)!r}.")
+    for note in notes:
+        say(f"- {note}")
+    say(f"Try it: {Run(str(out), policy.name).command('simulate')}")

@@ -1,0 +1,64 @@
+"""GNPy's network JSON. A link runs from ROADM to ROADM, and is as long as its fibre spans."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from xrlcore.errors import quote
+from xrlcore.network.readers.draft import Draft
+from xrlcore.text import some
+
+_KM_PER_UNIT = {"km": 1.0, "m": 1e-3}
+
+
+def read(content: dict[str, Any], draft: Draft) -> None:
+    elements = {element["uid"]: element for element in content["elements"]}
+    if len(elements) < len(content["elements"]):
+        raise draft.error("two elements have the same uid")
+    following = defaultdict(list)
+    for connection in content["connections"]:
+        ends = connection["from_node"], connection["to_node"]
+        for uid in ends:
+            if uid not in elements:
+                raise draft.error(f"a connection names {quote(uid)}, which is not an element")
+        following[ends[0]].append(ends[1])
+
+    # A point-to-point line has no ROADM; its transceivers are its ends.
+    kind = "Roadm" if any(e["type"] == "Roadm" for e in elements.values()) else "Transceiver"
+    nodes = {uid: element for uid, element in elements.items() if element["type"] == kind}
+    for uid, element in nodes.items():
+        place = (element.get("metadata") or {}).get("location") or {}
+        label = place.get("city") or re.sub(r"(?i)^(roadm|trx)[ _]", "", uid)
+        draft.add_node(uid, label, (place.get("longitude"), place.get("latitude")))
+
+    walked, dead_ends = set(), []
+    for start in nodes:
+        for first in dict.fromkeys(following[start]):
+            uid, km = first, 0.0
+            while uid not in nodes and elements[uid]["type"] != "Transceiver" and following[uid]:
+                if uid in walked or len(set(following[uid])) > 1:
+                    raise draft.error(f"the line forks, joins or loops at {quote(uid)}")
+                walked.add(uid)
+                km += _span_km(elements[uid], draft)
+                uid = following[uid][0]
+            if uid in nodes:
+                draft.add_edge(start, uid, round(km, 9))
+            elif km or elements[uid]["type"] != "Transceiver":
+                dead_ends.append(uid)
+    if dead_ends:
+        draft.notes.append(f"Dropped lines that reach no ROADM, ending at {some(dead_ends)}.")
+
+
+def _span_km(element: dict[str, Any], draft: Draft) -> float:
+    if not element["type"].endswith("Fiber"):
+        return 0.0
+    place, params = f"fibre {quote(element['uid'])}", element.get("params") or {}
+    length = draft.number(params.get("length"), "length", place)
+    unit = params.get("length_units", "km")
+    if length is None or length < 0:
+        raise draft.error("it needs a length of 0 or more", place)
+    if unit not in _KM_PER_UNIT:
+        raise draft.error(f"length_units is {quote(unit)}, not 'km' or 'm'", place)
+    return length * _KM_PER_UNIT[unit]

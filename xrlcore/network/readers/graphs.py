@@ -1,0 +1,79 @@
+"""General graph formats: networkx graphs, node-link JSON, GML and GraphML."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from xrlcore.errors import InputError, quote
+from xrlcore.limits import MAX_NODES
+from xrlcore.network.readers.draft import MOST_EDGES, Draft
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+GML_START = re.compile(r"^[ \t]*graph\s{0,99}\[", re.MULTILINE)
+
+
+def from_networkx(graph: Any, draft: Draft | None = None) -> Draft:
+    import networkx as nx
+
+    if not isinstance(graph, nx.Graph):
+        raise InputError(
+            f"Bad value {quote(graph)} for 'topology': it should be a name, a file or a "
+            "networkx graph."
+        )
+    draft = draft or Draft(str(graph.name or "graph"), "The graph")
+    for node, attributes in graph.nodes(data=True):
+        draft.add_graph_node(node, attributes)
+    for a, b, attributes in graph.edges(data=True):
+        draft.add_graph_edge(a, b, attributes)
+    return draft
+
+
+def read_node_link(content: dict[str, Any], draft: Draft) -> None:
+    for at, node in enumerate(content["nodes"]):
+        draft.add_graph_node(node.get("id", at), node)
+    for link in content.get("links") or content.get("edges") or ():
+        draft.add_graph_edge(link["source"], link["target"], link)
+
+
+def read_gml(text: str, draft: Draft) -> None:
+    import networkx as nx
+
+    if text.count("[") > 2 * (MAX_NODES + MOST_EDGES):  # the parser is slow
+        raise draft.error("it has more nodes or links than the limits allow")
+    # As a multigraph keyed by id, networkx accepts repeated links and labels.
+    graph = nx.parse_gml(GML_START.sub("graph [ multigraph 1 ", text, count=1), label=None)
+    nodes = graph.nodes(data=True)
+    if all("label" in node and "name" in node for _, node in nodes):
+        # networkx writes a node's own id as its label, and numbers the nodes afresh.
+        ids = {number: str(node["label"]) for number, node in nodes}
+        if len(set(ids.values())) == len(ids):
+            graph = nx.relabel_nodes(graph, ids)
+            for _, node in graph.nodes(data=True):
+                del node["label"]
+    from_networkx(graph, draft)
+
+
+def read_graphml(root: Element, draft: Draft) -> None:
+    keys = {key.get("id"): key for key in root.iterfind("{*}key")}
+
+    def name(key: str | None) -> str | None:
+        return keys[key].get("attr.name", key) if key in keys else key
+
+    def defaults(kind: str) -> dict[str | None, str | None]:
+        own = (at for at, key in keys.items() if key.get("for", "all") in (kind, "all"))
+        return {name(at): text for at in own if (text := keys[at].findtext("{*}default"))}
+
+    def attributes(element: Element) -> dict[str | None, str | None]:
+        return {name(data.get("key")): data.text for data in element.iterfind("{*}data")}
+
+    if len(root.findall(".//{*}graph")) != 1:
+        raise draft.error("it should hold exactly one graph, with no groups inside it")
+    for_nodes, for_edges = defaults("node"), defaults("edge")
+    for node in root.iterfind("{*}graph/{*}node"):
+        draft.add_graph_node(node.attrib["id"], for_nodes | attributes(node))
+    for edge in root.iterfind("{*}graph/{*}edge"):
+        ends = edge.attrib["source"], edge.attrib["target"]
+        draft.add_graph_edge(*ends, for_edges | attributes(edge))

@@ -1,0 +1,95 @@
+"""Routes that a user lists, to use in place of the k best."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import combinations, pairwise
+from pathlib import Path as FilePath
+from typing import Any
+
+import numpy as np
+
+from xrlcore.errors import InputError, quote
+from xrlcore.network.routes import Path
+from xrlcore.network.tables.columns import Column
+from xrlcore.network.tables.sheets import open_sheets
+from xrlcore.network.tables.table import find_table, node_position, require_table
+from xrlcore.network.topology import Demand, Topology
+from xrlcore.text import unescape_cell
+
+_NODES, _RANK = Column("nodes path node_list"), Column("route rank")
+_NODES_ALONE = Column("nodes path node_list route")
+# The first that a cell contains separates its nodes, so names may contain the later ones.
+_SEPARATORS = ("|", "→", "->", ">", ";", ",", " - ", "–", "-", " ")
+
+
+def read_routes(path: FilePath, topology: Topology) -> tuple[Path, ...]:
+    """A column `nodes`, best route first unless a column `route` ranks them."""
+    sheets = open_sheets(FilePath(path))
+    table = find_table(sheets, (_NODES, _RANK)) or require_table(sheets, (_NODES_ALONE,))
+    rows, paths = table.read(), []
+    for at, cell in enumerate(rows.cells[_NODES if _NODES in table else _NODES_ALONE].to_pylist()):
+        try:
+            paths.append(_path(unescape_cell(cell), topology))
+        except InputError as error:
+            raise rows.error(at, str(error)) from None
+    if _RANK in table:
+        paths = [paths[at] for at in np.argsort(rows.numbers(_RANK), kind="stable")]
+    return _both_ways_alike(paths, topology, table.sheet.where)
+
+
+def inline_routes(routes: Iterable[Any], topology: Topology) -> tuple[Path, ...]:
+    """Each route is a list of ids or labels, or text such as "1|2|4"."""
+    try:
+        paths = [_path(route, topology) for route in routes]
+    except InputError as error:
+        raise InputError(f"In 'routes': {error}") from None
+    except TypeError:
+        raise InputError(
+            f"Bad value {quote(routes)} for 'routes': it should be a file or lists of nodes."
+        ) from None
+    return _both_ways_alike(paths, topology, "'routes'")
+
+
+def check_coverage(
+    topology: Topology, routes: Iterable[Path], traffic: Iterable[Demand] | None
+) -> None:
+    """Refuse a list that leaves out a pair with traffic, whose requests would vanish unseen."""
+    covered = {frozenset((path[0], path[-1])) for path in routes}
+    part = topology.parts
+    pairs = (demand[:2] for demand in traffic) if traffic else combinations(range(len(part)), 2)
+    for a, b in pairs:
+        if a != b and part[a] == part[b] and frozenset((a, b)) not in covered:
+            raise InputError(
+                f"'routes' has no route between {topology.labels[a]!r} and "
+                f"{topology.labels[b]!r}. List one for every pair that has traffic."
+            )
+
+
+def _path(route: str | Sequence[Any], topology: Topology) -> Path:
+    names = route
+    if isinstance(route, str):
+        if re.fullmatch(r"\[.*\]", route):  # as Python prints a list
+            route = re.sub("['\"]", "", route[1:-1])
+        names = route.split(next((mark for mark in _SEPARATORS if mark in route), "|"))
+    path = tuple(node_position(topology, str(name).strip()) for name in names)
+    if not 2 <= len(set(path)) == len(path):
+        raise InputError(f"The route {quote(route)} needs two nodes or more, and none twice.")
+    for a, b in pairwise(path):
+        if (a, b) not in topology.link_between:
+            raise InputError(f"No link joins {topology.labels[a]!r} and {topology.labels[b]!r}.")
+    return path
+
+
+def _both_ways_alike(paths: Iterable[Path], topology: Topology, where: str) -> tuple[Path, ...]:
+    lists: dict[tuple[int, int], list[Path]] = {}
+    for path in dict.fromkeys(paths):
+        lists.setdefault((path[0], path[-1]), []).append(path)
+    for (a, b), forward in lists.items():
+        if (b, a) in lists and forward != [path[::-1] for path in lists[b, a]]:
+            raise InputError(
+                f"{where}: the routes from {topology.labels[a]!r} to {topology.labels[b]!r} are "
+                "not those of the opposite direction reversed. List one direction only."
+            )
+    return tuple(path for ends in sorted(lists) for path in lists[ends])

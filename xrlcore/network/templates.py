@@ -1,0 +1,94 @@
+"""Small example files to copy from. They describe one made-up network, and work together."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from xrlcore.network.modulation import DEFAULT_MODULATIONS
+
+_NODES = [
+    ("Node_ID", "Latitude", "Longitude", "Location Name"),
+    (1, 52.37, 4.90, "Amsterdam"),
+    (2, 50.11, 8.68, "Frankfurt"),
+    (3, 48.86, 2.35, "Paris"),
+    (4, 47.38, 8.54, "Zürich"),
+    (5, 45.46, 9.19, "Milan"),
+]
+_CITIES = [str(node[3]) for node in _NODES[1:]]
+_LINKS = [(0, 1, 450), (0, 2, 520), (1, 2, 590), (1, 3, 390), (2, 3, 620), (2, 4, 850), (3, 4, 280)]
+_WEIGHTS = [(0, 8, 5, 1, 1), (8, 0, 6, 3, 2), (5, 6, 0, 2, 3), (1, 3, 2, 0, 2), (1, 2, 3, 2, 0)]
+
+_SCENARIO = """\
+# Try: xrl simulate scenario.toml --policy ksp-ff
+topology = "topology.xlsx"       # a file, or a name such as "germany50"
+traffic = "traffic-matrix.csv"   # or "uniform", or "demands" for an SNDlib file's own
+load = "1%"                      # Erlang, or the blocking at which to find the load
+slots = 320                      # of 12.5 GHz
+spectrum = "shared"              # or "per-direction"
+bit_rates = { 100 = 4, 200 = 3, 400 = 2, 800 = 1 }   # Gb/s = weight
+modulations = "modulations.csv"
+guard_slots = 1
+k = 3
+# routes = "routes.csv"          # in place of the k shortest
+# max_km = 2000                  # no route may be longer
+"""
+
+
+def templates() -> dict[str, bytes]:
+    """File contents by name."""
+    links = [(_CITIES[a], _CITIES[b], km) for a, b, km in _LINKS]
+    matrix = [(city, *row) for city, row in zip(_CITIES, _WEIGHTS, strict=True)]
+    return {
+        "topology.csv": _csv("source,target,km", links),
+        "topology.xlsx": _workbook(),
+        "traffic-matrix.csv": _csv(",".join(["from/to", *_CITIES]), matrix),
+        "demands.csv": _csv(
+            "source,target,weight",
+            [("Amsterdam", "Frankfurt", 8), ("Frankfurt", "Milan", 2), ("Paris", "Zürich", 3)],
+        ),
+        "trace.csv": _csv(
+            "arrival,holding (s),src,dst,bit_rate (Gb/s)",
+            [
+                ("2025-03-14 09:00:00", 3600, "Amsterdam", "Milan", 400),
+                ("2025-03-14 09:00:40", 900, "Paris", "Frankfurt", 100),
+                ("2025-03-14 09:02:15", 7200, "Zürich", "Amsterdam", 800),
+            ],
+        ),
+        "modulations.csv": _csv(
+            "name,bits,reach (km)",
+            [(m.name, f"{m.bits:g}", int(m.reach_km or 0) or "") for m in DEFAULT_MODULATIONS],
+        ),
+        "routes.csv": _csv("route,nodes", _routes()),
+        "scenario.toml": _SCENARIO.encode(),
+    }
+
+
+def _csv(header: str, rows: Iterable[Sequence[object]]) -> bytes:
+    lines = [header, *(",".join(map(str, row)) for row in rows), ""]
+    return "\n".join(lines).encode("utf-8-sig")  # the mark makes Excel show accents
+
+
+def _routes() -> list[tuple[int, str]]:
+    import networkx as nx
+
+    graph = nx.Graph((_CITIES[a], _CITIES[b], {"km": km}) for a, b, km in _LINKS)
+    return [
+        (rank, "|".join(path))
+        for pair in combinations(_CITIES, 2)
+        for rank, path in zip((1, 2), nx.shortest_simple_paths(graph, *pair, "km"), strict=False)
+    ]
+
+
+def _workbook() -> bytes:
+    from openpyxl import Workbook
+
+    edges = [("Source", "Destination", "Length (km)"), *((a + 1, b + 1, km) for a, b, km in _LINKS)]
+    book, file = Workbook(write_only=True), io.BytesIO()
+    for title, rows in (("Nodes", _NODES), ("Edges", edges)):
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

@@ -1,0 +1,128 @@
+"""The load at which a policy blocks a chosen share of requests."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xrlcore.errors import InputError, quote
+from xrlcore.jit import inline
+from xrlcore.limits import MAX_LOAD
+from xrlcore.progress import Progress, silent
+from xrlcore.sim.evaluate import Evaluation, evaluate
+from xrlcore.sim.kernels import Decide, try_route
+from xrlcore.sim.layout import FIRST_FIT, Fabric, Offer
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.traffic import PoissonTraffic, pair_weights
+from xrlcore.text import percent
+
+LOWEST_BLOCKING, HIGHEST_BLOCKING = 1e-4, 0.95
+_LOWEST_LOAD = 1e-3
+_REJECTIONS = 3000  # that a trial should see; they come in bursts
+_USUAL_TRIALS = 9
+
+
+class FoundLoad(NamedTuple):
+    load: float  # Erlang, to three significant digits
+    evaluation: Evaluation  # at that load
+
+
+def find_load(
+    policy_factory: Callable[[Scenario], Policy],
+    scenario: Scenario,
+    blocking: float,
+    *,
+    requests: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> FoundLoad:
+    """Bracket the load, then close in with Brent's method. The scenario's own load is ignored.
+
+    Every trial counts `requests` of the same seed, so blocking rises almost smoothly with load.
+    By default they are enough to see some thousands of rejections.
+    """
+    from scipy.optimize import brentq
+
+    if not LOWEST_BLOCKING <= blocking <= HIGHEST_BLOCKING:
+        raise InputError(
+            f"Bad value {quote(blocking)} for 'blocking': it should be {LOWEST_BLOCKING:g} to "
+            f"{HIGHEST_BLOCKING:g} ({LOWEST_BLOCKING:.2%} to {HIGHEST_BLOCKING:.0%})."
+        )
+    trials: dict[float, Evaluation] = {}
+
+    def excess(load: float) -> float:
+        load = float(f"{load:.3g}")
+        if load not in trials:
+            policy = policy_factory(scenario.replace(load=load))
+            # One stream needs one warm-up; a policy in Python is faster on several at a time.
+            traffic = PoissonTraffic(policy.scenario, seed) if policy.compiled() else None
+            enough = round(max(_REJECTIONS / blocking, 100_000, 20 * load))
+            count = enough if requests is None else requests
+            trials[load] = evaluate(policy, count, seed, traffic=traffic)
+            progress(min(len(trials) / _USUAL_TRIALS, 0.95))
+        return math.log(trials[load].blocking / blocking + 0.01) - math.log(1.01)
+
+    low = high = min(max(_first_guess(scenario), 1.0), MAX_LOAD)
+    while excess(low) > 0:
+        if low <= _LOWEST_LOAD:
+            raise InputError(
+                f"No load gives {percent(blocking)} blocking: even an idle network blocks "
+                f"{percent(trials[min(trials)].blocking)}. Some requests may be out of reach, "
+                "or need more slots than a link has."
+            )
+        low, high = max(low / 2 ** len(trials), _LOWEST_LOAD), low
+    while excess(high) < 0:
+        if high >= MAX_LOAD:
+            raise InputError(
+                f"No load gives {percent(blocking)} blocking: {MAX_LOAD:,.0f} Erlang, the limit, "
+                f"blocks {percent(trials[MAX_LOAD].blocking)}."
+            )
+        low, high = high, min(high * 2, MAX_LOAD)
+    if low < high:
+        brentq(lambda log: excess(math.exp(log)), math.log(low), math.log(high), xtol=0.004)
+    progress(1)
+    load = min(trials, key=lambda tried: abs(excess(tried)))
+    return FoundLoad(load, trials[load])
+
+
+def parse_blocking(text: str) -> float:
+    """A rate written as "1%", "0,5 %" or "0.01"."""
+    number = text.strip().replace(",", ".")
+    try:
+        return float(number[:-1]) / 100 if number.endswith("%") else float(number)
+    except ValueError:
+        raise InputError(f"Bad blocking {quote(text)}: write it as 1% or 0.01.") from None
+
+
+def _first_guess(scenario: Scenario) -> float:
+    """The load that would fill a third of the spectrum, if every request took its first route."""
+    network, weights = scenario.network(), pair_weights(scenario)
+    fabric, routes = network.fabric, network.fabric.first[weights > 0]
+    rates, shares = np.array(scenario.bit_rates).T
+    width = np.average(rates, weights=shares) / np.maximum(fabric.slot_gbps[routes], 12.5)
+    used = weights[weights > 0] @ ((width + 0.5 + fabric.guard) * fabric.hops[routes])
+    return float(network.grid_count * network.slots / used / 3)
+
+
+@inline
+def _first_fit(unused: int, fabric: Fabric, offer: Offer) -> tuple[int, int]:
+    for x in range(fabric.size[offer.src, offer.dst]):
+        if try_route(fabric, offer, fabric.first[offer.src, offer.dst] + x)[0] >= 0:
+            return x, FIRST_FIT
+    return fabric.k, FIRST_FIT
+
+
+class Yardstick(Policy):
+    """KSP-FF, which defines what `load = "1%"` means in a scenario."""
+
+    observes = False
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__("ksp-ff", scenario)
+
+    def compiled(self) -> tuple[Decide, Any]:
+        return _first_fit, 0

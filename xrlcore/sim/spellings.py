@@ -1,0 +1,129 @@
+"""The ways to write a scenario's traffic, bit rates, modulations and routes."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from xrlcore.errors import InputError, quote, unknown
+from xrlcore.limits import MAX_BIT_RATES
+from xrlcore.network.builtin import DEEPRMSA_DEMANDS, NSFNET
+from xrlcore.network.modulation import MODULATION_TABLES
+from xrlcore.network.sources import is_file
+from xrlcore.network.topology import Demand, Topology
+
+TRAFFIC_NAMES = ("uniform", "demands", "deeprmsa")
+
+
+def traffic(value: Any, topology: Topology) -> tuple[Demand, ...] | None:
+    name = value if isinstance(value, str) else ""
+    if value is None or name == "uniform":
+        return None
+    if name == "demands":
+        if not topology.demands:
+            raise InputError(f"'traffic' is 'demands', but {topology.name!r} lists none.")
+        return topology.demands
+    if name == "deeprmsa":
+        if len(topology.nodes) != len(NSFNET.nodes):
+            raise InputError(
+                f"'traffic' = 'deeprmsa' is for NSFNET's 14 nodes, and {topology.name!r} has "
+                f"{len(topology.nodes)}. Set traffic to 'uniform' or to a file."
+            )
+        return DEEPRMSA_DEMANDS
+    from xrlcore.network.demands import inline_traffic, read_traffic
+
+    if isinstance(value, str | Path):
+        return read_traffic(_file("traffic", value, TRAFFIC_NAMES), topology)
+    return inline_traffic(value, topology)
+
+
+def routes(value: Any, topology: Topology) -> Any:
+    if value is None or value == "shortest":
+        return None
+    from xrlcore.network.route_lists import inline_routes, read_routes
+
+    if isinstance(value, str | Path):
+        return read_routes(_file("routes", value, ("shortest",)), topology)
+    return inline_routes(value, topology)
+
+
+def modulations(value: Any) -> Any:
+    """A table's name, a file, or rows of name, bits and reach. The scenario checks the rows."""
+    if isinstance(value, str) and value in MODULATION_TABLES:
+        return MODULATION_TABLES[value]
+    if isinstance(value, str | Path):
+        from xrlcore.network.modulation_tables import read_modulations
+
+        return read_modulations(_file("modulations", value, tuple(MODULATION_TABLES)))
+    return [_modulation(row) for row in value] if isinstance(value, list | tuple) else value
+
+
+def _modulation(row: Any) -> Any:
+    if isinstance(row, list | tuple) and len(row) in (2, 3):
+        row = dict(zip(("name", "bits", "reach_km"), row, strict=False))
+    if isinstance(row, Mapping):
+        for key in row:
+            if key not in ("name", "bits", "reach_km"):
+                raise unknown("key of 'modulations'", key, ("name", "bits", "reach_km"))
+        return {**row, "reach_km": None} if row.get("reach_km") == math.inf else row
+    return row
+
+
+def bit_rates(value: Any) -> tuple[tuple[float, float], ...]:
+    """(Gb/s, weight) from 100, [100, 400], {100: 3, 400: 1}, "100:3/400:1" or "25..100"."""
+    try:
+        if isinstance(value, str):
+            entries: Any = _split(value)
+        elif isinstance(value, Mapping):
+            entries = value.items()
+        else:
+            entries = [value] if isinstance(value, int | float) else value
+        if len(entries) > MAX_BIT_RATES:
+            raise InputError(f"'bit_rates' has more than {MAX_BIT_RATES:,} entries, the limit.")
+        pairs = [entry if isinstance(entry, list | tuple) else (entry, 1) for entry in entries]
+        mix = tuple((_number(rate), _number(weight)) for rate, weight in pairs)
+        if all(rate > 0 and weight >= 0 for rate, weight in mix) and any(w for _, w in mix):
+            return tuple((rate, weight) for rate, weight in mix if weight)
+    except InputError:
+        raise
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(
+        f"Bad value {quote(value)} for 'bit_rates': write rates above 0 in Gb/s, as 100/200/400, "
+        "with weights as 100:3/400:1, or as the range 25..100."
+    )
+
+
+def describe_bit_rates(mix: tuple[tuple[float, float], ...]) -> str:
+    """The text that `bit_rates` reads as this mix."""
+    rates, equal = [rate for rate, _ in mix], len({weight for _, weight in mix}) == 1
+    first = int(rates[0])
+    if equal and len(rates) > 3 and rates == list(range(first, first + len(rates))):
+        return f"{first}..{first + len(rates) - 1}"
+    return "/".join(f"{rate:g}" if equal else f"{rate:g}:{weight:g}" for rate, weight in mix)
+
+
+def _split(text: str) -> Any:
+    text = re.sub(r"(?i)g(b/s|bit/s|bps)?", "", text).strip()
+    if span := re.fullmatch(r"(\d{1,9}) ?(?:\.\.|-|–) ?(\d{1,9})", text):
+        return range(int(span[1]), int(span[2]) + 1)
+    entries = text.replace(",", ".").split("/") if "/" in text else re.split("[,;]", text)
+    return [entry.split(":") if ":" in entry else entry for entry in entries]
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not math.isfinite(float(value)):
+        raise ValueError
+    return float(value)
+
+
+def _file(key: str, value: str | Path, names: tuple[str, ...]) -> Path:
+    path = Path(value)
+    if is_file(path):
+        return path
+    if path.suffix:
+        raise InputError(f"There is no file {quote(str(value), 200)} for {key!r}.")
+    raise InputError(f"{unknown(key, str(value), names)} It may also be a file.")
