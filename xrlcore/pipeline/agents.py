@@ -10,6 +10,7 @@ import hashlib
 from typing import Any
 
 from xrlcore.pipeline.task import Files, Work
+from xrlcore.policies.costed import Mscl
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.names import FIRST_FIT_HEURISTICS
@@ -39,6 +40,8 @@ def make_policy(name: str, scenario: Scenario, source: Any = None) -> Policy:
         return NeuralPolicy.from_bytes(source, name, scenario)
     if name in FIRST_FIT_HEURISTICS:
         return Heuristic(name, scenario)
+    if name == "mscl":
+        return Mscl(scenario)
     return FunctionPolicy.imported(name, scenario)
 
 
