@@ -23,6 +23,7 @@ from xrlcore.network.sources import encoding_of, first_bytes, is_zip, open_zip, 
 
 HEAD_ROWS = 60  # the header lies within these
 _DELIMITERS = "\t;,| "
+WEAK_DELIMITERS = ("|", " ")  # routes contain bars, and names contain spaces
 _SAMPLE_BYTES = 2**20
 _BLOCK_CELLS = 2**18
 _MOST_CELLS = 20_000_000  # in a sheet of a workbook, the gaps between them included
@@ -109,7 +110,7 @@ class _Delimited(Sheet):
                 use_threads=False, skip_rows=start, column_names=names, encoding=encoding
             ),
             arrow_csv.ParseOptions(
-                self.delimiter, newlines_in_values=True, ignore_empty_lines=False
+                delimiter=self.delimiter, newlines_in_values=True, ignore_empty_lines=False
             ),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
@@ -155,8 +156,9 @@ def open_sheets(path: Path, most_rows: int = MAX_TABLE_ROWS) -> Sequence[Sheet]:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     encoding, lines = encoding_of(sample, path.name), _count_lines(path, most_rows)
     sheets = [_Delimited(path, encoding, delimiter, lines) for delimiter in _DELIMITERS]
-    # Names contain spaces and routes contain bars, so those two come last whatever they score.
-    return sorted(sheets, key=lambda s: -s.regularity() / (2 if s.delimiter in "| " else 1))
+    return sorted(
+        sheets, key=lambda s: -s.regularity() / (2 if s.delimiter in WEAK_DELIMITERS else 1)
+    )
 
 
 def _count_lines(path: Path, most: int) -> int:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from xrlcore.errors import InputError, quote
 from xrlcore.network.tables.columns import Column, Match, find_column
 from xrlcore.network.tables.numbers import BadCell, parse_numbers, refuse
-from xrlcore.network.tables.sheets import Sheet
+from xrlcore.network.tables.sheets import WEAK_DELIMITERS, Sheet
 from xrlcore.network.topology import Topology
 from xrlcore.text import clean_name, unescape_cell
 
@@ -145,8 +145,9 @@ def find_table(
     """
     tables = [table for sheet in sheets if (table := _table_in(sheet, required, optional))]
 
-    def merit(table: Table) -> tuple[bool, int]:
-        return bool(re.search(titles, table.sheet.title, re.IGNORECASE)), len(table.found)
+    def merit(table: Table) -> tuple[bool, int, bool]:
+        titled = bool(re.search(titles, table.sheet.title, re.IGNORECASE))
+        return titled, len(table.found), table.sheet.delimiter not in WEAK_DELIMITERS
 
     best = max(tables, key=merit, default=None)
     for other in tables:

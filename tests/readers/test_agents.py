@@ -1,0 +1,183 @@
+import io
+import json
+import pickle
+import random
+import sys
+import zipfile
+from contextlib import suppress
+
+import gymnasium
+import numpy as np
+import pytest
+
+from xrlcore.envs.gym_env import RmsaEnv
+from xrlcore.errors import InputError
+from xrlcore.limits import MAX_FILE_BYTES
+from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.sb3_import import read_agent
+from xrlcore.sim.features import action_masks
+from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.simulator import Simulator
+from xrlcore.sim.traffic import PoissonTraffic
+
+torch = pytest.importorskip("torch")
+PPO = pytest.importorskip("stable_baselines3").PPO
+MaskablePPO = pytest.importorskip("sb3_contrib").MaskablePPO
+
+SCENARIO = load_scenario("paper", slots=40, load=300, modulations="optical-rl-gym")
+
+
+@pytest.fixture(scope="module")
+def rows():
+    policy = Heuristic("ksp-ff", SCENARIO)
+    requests = PoissonTraffic(SCENARIO).take(1500)
+    return Simulator.for_policy(policy).run(policy, requests, features=True).features[0]
+
+
+class Spaces(gymnasium.Env):
+    def __init__(self, inputs, actions):
+        self.observation_space = gymnasium.spaces.Box(0, 1, (inputs,), np.uint8)
+        self.action_space = gymnasium.spaces.Discrete(actions)
+
+
+def saved(folder, algorithm=PPO, env=None, **options):
+    model = algorithm(
+        "MlpPolicy", env or RmsaEnv("masked", SCENARIO), seed=0, policy_kwargs=options
+    )
+    with torch.no_grad():
+        for parameter in model.policy.parameters():  # so that biases matter, and choices vary
+            parameter.add_(0.1 * torch.randn_like(parameter))
+    model.save(folder / "agent.zip")
+    return model, folder / "agent.zip"
+
+
+def rewrite(path, member, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members[member] = change(members[member])
+    target = io.BytesIO()
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return target.getvalue()
+
+
+def rl_gym_inputs(row, nodes=14, slots=40):
+    inputs = [row[0] / 100, *np.eye(nodes)[int(min(row[1:3]))], *np.eye(nodes)[int(max(row[1:3]))]]
+    for start, needed, block, free, mean in row[3:].reshape(-1, 5):
+        inputs += [(2 * start - slots) / slots, (block - 8) / 8] if start >= 0 else [-1, -1]
+        inputs += [(needed - 5.5) / 3.5, (2 * free - slots) / slots, (mean - 4) / 4 if free else -1]
+    return inputs
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        (PPO, {}),
+        (PPO, {"net_arch": []}),
+        (MaskablePPO, {"activation_fn": torch.nn.ReLU, "net_arch": {"pi": [16] * 7, "vf": [4]}}),
+    ],
+)
+def test_an_imported_agent_acts_as_in_sb3(tmp_path, rows, algorithm, options):
+    model, path = saved(tmp_path, algorithm, **options)
+    masks = action_masks(rows)
+    given = {"action_masks": masks} if algorithm is MaskablePPO else {}
+    expected = model.predict(rows, deterministic=True, **given)[0]
+    assert len(set(expected)) > 1
+    assert np.array_equal(read_agent(path, SCENARIO).policy.actions(rows, masks), expected)
+
+
+@pytest.mark.parametrize(("actions", "shared"), [(5, False), (6, True)])
+def test_an_agent_from_optical_rl_gym(tmp_path, rows, actions, shared):
+    model, path = saved(tmp_path, env=Spaces(54, actions), net_arch=[32] * 3)
+    if shared:  # as versions before 1.8 laid out the first layers
+        old, file = model.policy.state_dict(), io.BytesIO()
+        for layer, place in (("0", "shared_net.0"), ("2", "shared_net.2"), ("4", "policy_net.0")):
+            for kind in ("weight", "bias"):
+                tensor = old.pop(f"mlp_extractor.policy_net.{layer}.{kind}")
+                old[f"mlp_extractor.{place}.{kind}"] = tensor
+        torch.save(old, file)
+        path.write_bytes(rewrite(path, "policy.pth", lambda _: file.getvalue()))
+    expected = model.predict(np.array([rl_gym_inputs(row) for row in rows]), deterministic=True)[0]
+    assert len(set(expected)) > 1
+    policy = read_agent(path, SCENARIO).policy
+    assert np.array_equal(policy.actions(rows, action_masks(rows)), expected)
+
+
+def test_what_cannot_be_reproduced_is_refused(tmp_path):
+    from stable_baselines3.common.torch_layers import FlattenExtractor
+    from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
+
+    class Halving(FlattenExtractor):
+        def forward(self, observations):
+            return observations / 2
+
+    for cause, options in {
+        "custom features extractor": {"features_extractor_class": Halving},
+        "ELU": {"activation_fn": torch.nn.ELU},
+        "64 inputs and 10 actions": {"env": Spaces(64, 10)},
+        "another topology": {"env": RmsaEnv("masked", "deeprmsa-cost239")},
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            read_agent(saved(tmp_path, **options)[1], SCENARIO)
+
+    env = VecNormalize(DummyVecEnv([lambda: RmsaEnv("allowed", SCENARIO)]))
+    PPO("MlpPolicy", env, n_steps=4, batch_size=4, n_epochs=1).learn(4).save(tmp_path / "v.zip")
+    with pytest.raises(InputError, match="VecNormalize"):
+        read_agent(tmp_path / "v.zip", SCENARIO)
+
+
+def test_nothing_in_a_zip_is_run(tmp_path, save):
+    class Marker:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    def in_weights(weights):
+        return rewrite(io.BytesIO(weights), "archive/data.pkl", lambda _: pickle.dumps(Marker(), 2))
+
+    path = saved(tmp_path)[1]
+    with pytest.raises(InputError, match="not only 32-bit tensors"):
+        read_agent(save(rewrite(path, "policy.pth", in_weights), "a.zip"), SCENARIO)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_damaged_zips(tmp_path, save):
+    path, draw = saved(tmp_path, net_arch=[2])[1], random.Random(0)
+    for member, content, cause in [
+        ("policy.pth", bytes(MAX_FILE_BYTES), "unpacks to"),
+        ("data", b"[" * 100_000, "nested too deeply"),
+        ("data", json.dumps({}).encode(), "'policy_class' is missing"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            read_agent(save(rewrite(path, member, lambda _, c=content: c), "a.zip"), SCENARIO)
+
+    def flip(index):
+        at = draw.randrange(len(index))
+        return index[:at] + bytes([draw.randrange(256)]) + index[at + 1 :]
+
+    for _ in range(100):
+        data = rewrite(
+            path, "policy.pth", lambda w: rewrite(io.BytesIO(w), "archive/data.pkl", flip)
+        )
+        with suppress(InputError):
+            read_agent(save(data, "a.zip"), SCENARIO)
+
+
+def test_the_command_keeps_the_agent_in_a_study(tmp_path, xrl, xrl_json, monkeypatch):
+    path, study = saved(tmp_path, MaskablePPO)[1], tmp_path / "study"
+    modules = b"sb3_contrib.common.maskable", b"stable_baselines3.common"
+    other = rewrite(path, "data", lambda data: data.replace(*modules))
+    monkeypatch.setitem(sys.modules, "torch", None)  # importing needs no extra
+    assert xrl_json("import-agent", path, "paper", "--out", study)["policy"] == "agent"
+    result = xrl_json("simulate", study, "--policy", "agent", "--requests", 2000)
+    assert result["verdicts"]["wrong_route"] == 0
+
+    path.write_bytes(other)
+    for arguments, cause in [
+        ((study,), "already has another agent"),
+        ((study, "--name", "../up"), "Bad name"),
+        ((study, "--name", "ksp-ff"), "Bad name"),
+        (("paper", "--set", "slots=9", "--name", "b"), "another network"),
+    ]:
+        code, _, message = xrl("import-agent", path, *arguments, "--out", study)
+        assert (code, cause in message) == (2, True)
