@@ -15,6 +15,7 @@ from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.names import FIRST_FIT_HEURISTICS
 from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.policies.priced import Priced
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -36,6 +37,8 @@ def make_policy(name: str, scenario: Scenario, source: Any = None) -> Policy:
     """A heuristic by name; or the agent whose saved bytes, or the function, `source` is."""
     if callable(source):
         return FunctionPolicy(name, scenario, source)
+    if source is not None and name.partition("@")[0] == "priced":
+        return Priced.from_bytes(source, name, scenario)
     if source is not None:
         return NeuralPolicy.from_bytes(source, name, scenario)
     if name in FIRST_FIT_HEURISTICS:

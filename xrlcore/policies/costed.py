@@ -9,14 +9,14 @@ from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
 
+MSCL_ROUTES = 20
+
 
 class CostedPolicy(Policy):
     uses_features = False
     observes = False
     unit: str
     """What a cost is counted in."""
-    scale = 1.0
-    """So many of those units make the kernels' `UNIT`."""
 
     def __init__(self, name: str, scenario: Scenario, outlook: Outlook, tariff: Tariff) -> None:
         super().__init__(name, scenario)
@@ -37,7 +37,7 @@ class Mscl(CostedPolicy):
     unit = "placements lost"
 
     def __init__(self, scenario: Scenario, outlook: Outlook | None = None) -> None:
-        outlook = outlook or Outlook.of(scenario, own_network(scenario))
+        outlook = outlook or Outlook.of(scenario, own_network(scenario, MSCL_ROUTES))
         by_slots = np.zeros(scenario.slots + 1)
         tariff = Tariff(
             slot_choice=EVERY_SLOT,

@@ -15,14 +15,13 @@ from xrlcore.sim.kernels import slots_needed, try_route
 from xrlcore.sim.layout import FIRST_FIT, Array, Fabric, Offer, Words
 from xrlcore.sim.spectrum import ALL, leading_zeros, next_free, next_used, popcount
 
-UNIT = 2**30
+UNIT = 2**24
 """A cost of 1, in the whole numbers that the kernels add."""
 NEVER = 2**62
 """The worth of a request to a policy that never declines."""
 FIRST_SLOT, BLOCK_ENDS, EVERY_SLOT = range(3)
 """Which first slots of a route are tried."""
 LINK_TERMS = ("price", "gaps", "position")
-_FIRST_PAIRS = 8
 
 
 class Tariff(NamedTuple):
@@ -114,11 +113,7 @@ def _cheapest_on(
         if cost < cap and slot != skip:
             if found < 0:
                 found = survey_route(tariff.watch, survey, offer.free, grids)
-            # The first few pairs have the shortest routes and lose most: they often settle it.
-            few = min(found, _FIRST_PAIRS)
-            cost += loss(tariff.watch, survey, survey.members[:few], slot, width)
-            if cost < cap:
-                cost += loss(tariff.watch, survey, survey.members[few:found], slot, width)
+            cost += loss(tariff.watch, survey, survey.members[:found], slot, width, cap - cost)
             if cost < cap:
                 cap, best = cost, slot
         slot = _next_slot(tariff.slot_choice, offer.words, slot, width)
@@ -167,4 +162,4 @@ def itemise(
         links[hop, 2] = _position_cost(tariff, slot, width)
     for member in range(survey_route(tariff.watch, survey, free, grids)):
         alone = survey.members[member : member + 1]
-        pairs[alone[0]] = loss(tariff.watch, survey, alone, slot, width)
+        pairs[alone[0]] = loss(tariff.watch, survey, alone, slot, width, np.int64(NEVER))

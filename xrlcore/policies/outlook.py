@@ -9,19 +9,18 @@ import numpy as np
 
 from xrlcore.limits import MAX_ROUTES
 from xrlcore.policies.lanes import LANES
-from xrlcore.policies.placements import SCARCITY_BITS, Watch, doubling_shifts
+from xrlcore.policies.placements import VALUE_BITS, Watch, doubling_shifts
 from xrlcore.sim.layout import Array, Words
 from xrlcore.sim.network import Network
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.spectrum import pack
 from xrlcore.sim.traffic import pair_weights
 
-ROUTES = 20
 MAX_WIDTHS = 16  # a mix with more is rounded up to this many
 MAX_WATCHED = 8_192  # pairs; beyond that, those with the most traffic
 
 
-def own_network(scenario: Scenario, routes: int = ROUTES) -> Network:
+def own_network(scenario: Scenario, routes: int) -> Network:
     """The routes of fewest hops, or the scenario's own if it lists them."""
     if scenario.routes:
         return scenario.network()
@@ -69,19 +68,58 @@ class Outlook:
         return crosses
 
     @cached_property
+    def _slots_offered(self) -> Array:
+        """By pair: the slots that an average request asks of it."""
+        return np.asarray(self.share * (self.widths @ self.mix))
+
+    @cached_property
+    def typical_width(self) -> float:
+        return max(float(self._slots_offered.sum() / max(self.share.sum(), 1e-300)), 1.0)
+
+    @cached_property
+    def typical_spectrum(self) -> float:
+        """Slots x hops of an average request."""
+        return max(float(self._slots_offered @ self.network.fabric.hops[self.routes]), 1.0)
+
+    @cached_property
+    def pairs_a_grid(self) -> float:
+        return max(float(self.crosses.sum(axis=1).mean()), 1.0)
+
+    @cached_property
+    def relative_load(self) -> Array:
+        """By grid: its load over the mean if every request took its best route, kept above 0."""
+        load = self.crosses @ self._slots_offered
+        return np.asarray((load / (load.mean() or 1) + 0.1) / 1.1)
+
+    @cached_property
+    def traits(self) -> Array:
+        """(3, pair): logarithms of traffic, hops and Gb/s a slot, each over its usual value."""
+        fabric = self.network.fabric
+        logs = np.log([self.share, fabric.hops[self.routes], fabric.slot_gbps[self.routes]])
+        return np.asarray(logs - logs.sum(axis=1, keepdims=True) / max(len(self.routes), 1))
+
+    @cached_property
+    def link_shares(self) -> Array:
+        """(link, pair): how far a link's weight counts in that of a pair whose route uses it."""
+        by_link = self.crosses.reshape(
+            len(self.crosses) // self.network.directions, self.network.directions, len(self.routes)
+        )
+        return np.asarray(by_link.any(axis=1) / np.sqrt(self.network.fabric.hops[self.routes]))
+
+    @cached_property
     def _tables(self) -> tuple[Words, Array, Array]:
         spare = -len(self.widths) % LANES
         widths = np.append(self.widths, self.widths[-1:].repeat(spare)).reshape(-1, LANES)
         return pack(self.crosses), widths, doubling_shifts(widths)
 
     def watch(self, weight: Array, scarcity: Array) -> Watch:
-        """The kernel's tables, from a weight by (width, pair) and a factor by placements left."""
+        """The kernel's tables, from a weight by (width, pair) and the value of the n-th placement."""
         crossing, widths, shifts = self._tables
         weights = np.zeros((len(self.routes), widths.size), dtype=np.int64)
         weights[:, : len(self.widths)] = weight.T
-        factors = (scarcity * 2**SCARCITY_BITS).astype(np.int64)
+        value = np.cumsum((scarcity * 2**VALUE_BITS).astype(np.int64))
         by_band = weights.reshape(len(weights), *widths.shape)
-        return Watch(self.network.fabric, self.routes, crossing, widths, shifts, by_band, factors)
+        return Watch(self.network.fabric, self.routes, crossing, widths, shifts, by_band, value)
 
     def label(self, pair: int) -> str:
         src, dst = (self.network.topology.labels[node] for node in self.ends[pair])
@@ -99,4 +137,6 @@ def _width_mix(scenario: Scenario, slot_gbps: Array) -> tuple[Array, Array]:
     mix = np.zeros((len(widths) + 1, len(formats)))
     cells = np.searchsorted(widths, needed), np.arange(len(formats))[:, None]
     np.add.at(mix, cells, np.broadcast_to(weights / weights.sum(), needed.shape))
+    if not len(widths):  # no request can ever fit, so any width will do
+        return np.ones(1, dtype=np.int64), np.zeros((1, len(slot_gbps)))
     return widths, np.ascontiguousarray(mix[:-1, format_of])

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from xrlcore.jit import inline
 from xrlcore.policies.lanes import (
     LANES,
-    Lanes,
     add,
     bits_from,
     both,
@@ -34,7 +33,7 @@ from xrlcore.sim.kernels import route_spectrum
 from xrlcore.sim.layout import Array, Fabric, Words
 from xrlcore.sim.spectrum import ALL, ONE, ZERO, leading_zeros, span, trailing_zeros
 
-SCARCITY_BITS = 16  # after the binary point
+VALUE_BITS = 12  # after the binary point
 
 
 class Watch(NamedTuple):
@@ -46,7 +45,7 @@ class Watch(NamedTuple):
     widths: NDArray[np.int64]  # (band, lane), ascending
     shifts: NDArray[np.int64]  # (band, step, lane): from `doubling_shifts`
     weight: NDArray[np.int64]  # (pair, band, lane)
-    scarcity: NDArray[np.int64]  # by placements left: a factor on the weight
+    value: NDArray[np.int64]  # by their number: what placements are worth at a weight of 1
 
 
 class Survey(NamedTuple):
@@ -55,7 +54,9 @@ class Survey(NamedTuple):
     known: Words  # the set of pairs counted so far
     members: NDArray[np.int32]  # the pairs that share a grid with the route in hand
     starts: NDArray[np.int64]  # (pair, band, word, lane): their placements, as bits
-    value: NDArray[np.int64]  # (pair, band, lane): the cost of losing one
+    left: NDArray[np.int64]  # (pair, band, lane): how many there are
+    value: NDArray[np.int64]  # (pair, band, lane): what they are worth
+    spoilt: NDArray[np.int64]  # (word, lane): the starts that a new lightpath would overlap
     words: Words
 
     @classmethod
@@ -66,6 +67,8 @@ class Survey(NamedTuple):
             np.empty(pairs, dtype=np.int32),
             np.empty((pairs, bands, words, LANES), dtype=np.int64),
             np.empty((pairs, bands, LANES), dtype=np.int64),
+            np.empty((pairs, bands, LANES), dtype=np.int64),
+            np.empty((words, LANES), dtype=np.int64),
             np.empty(words, dtype=np.uint64),
         )
 
@@ -101,8 +104,8 @@ def _count(watch: Watch, survey: Survey, free: Words, pair: int) -> None:
             store(survey.starts, row * words + index, starts)
             left = add(left, count_bits(starts))
             above = above + 64 if word == ALL else trailing_zeros(~word)
-        value = multiply(load(watch.weight, row), look_up(watch.scarcity, left))
-        store(survey.value, row, shift_down(value, fill(SCARCITY_BITS)))
+        store(survey.left, row, left)
+        store(survey.value, row, look_up(watch.value, left))
 
 
 @inline
@@ -126,22 +129,25 @@ def survey_route(watch: Watch, survey: Survey, free: Words, grids: Array) -> int
 
 
 @inline
-def _spoilt(watch: Watch, band: int, index: int, slot: int, width: int) -> Lanes:
-    """The bits of one word from which a placement would overlap the new lightpath."""
-    first = subtract(fill(slot + 1 - 64 * index), load(watch.widths, band))
-    return both(bits_from(first), fill(span(index, 0, slot + width)))
-
-
-@inline
-def loss(watch: Watch, survey: Survey, members: Array, slot: int, width: int) -> int:
-    """The value of the placements that a new lightpath would take from these surveyed pairs."""
+def loss(watch: Watch, survey: Survey, members: Array, slot: int, width: int, cap: int) -> int:
+    """What a new lightpath would take from these surveyed pairs, or any sum from `cap` up."""
     words, bands, cost = len(survey.words), len(watch.widths), fill(0)
     for band in range(bands):
-        lowest = max(slot + 1 - watch.widths[band, LANES - 1], 0)
-        for index in range(lowest >> 6, ((slot + width - 1) >> 6) + 1):
-            bits = _spoilt(watch, band, index, slot, width)
-            for member in range(len(members)):
-                row = members[member] * bands + band
-                lost = count_bits(both(load(survey.starts, row * words + index), bits))
-                cost = add(cost, multiply(lost, load(survey.value, row)))
+        first = subtract(fill(slot + 1), load(watch.widths, band))
+        begin = max(slot + 1 - watch.widths[band, LANES - 1], 0) >> 6
+        end = ((slot + width - 1) >> 6) + 1
+        for index in range(begin, end):
+            from_first = bits_from(subtract(first, fill(64 * index)))
+            store(survey.spoilt, index, both(from_first, fill(span(index, 0, slot + width))))
+        for member in range(len(members)):
+            row = members[member] * bands + band
+            left = load(survey.left, row)
+            for index in range(begin, end):
+                lost = both(load(survey.starts, row * words + index), load(survey.spoilt, index))
+                left = subtract(left, count_bits(lost))
+            drop = subtract(load(survey.value, row), look_up(watch.value, left))
+            cost = add(cost, shift_down(multiply(drop, load(watch.weight, row)), fill(VALUE_BITS)))
+            # The first pairs have the shortest routes and lose most, so they often settle it.
+            if member & 3 == 3 and total(cost) >= cap:
+                return cap
     return int(total(cost))

@@ -1,0 +1,270 @@
+"""Why `priced` or `mscl` decided as it did: the very costs that it compared, taken apart.
+
+The texts hold users' node labels: escape them for display.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xrlcore.diagnosis.causes import largest_block
+from xrlcore.diagnosis.verdict import path_label, slots_label
+from xrlcore.errors import InputError
+from xrlcore.policies.costed import CostedPolicy
+from xrlcore.policies.costing import LINK_TERMS, NEVER, UNIT, itemise, quote_route
+from xrlcore.sim.features import route_label
+from xrlcore.sim.layout import Array, Offer
+from xrlcore.sim.replay import Moment
+from xrlcore.text import plural
+
+TERMS = {
+    "price": "Spectrum used",
+    "gaps": "Gaps left",
+    "position": "Place in the band",
+    "pairs": "Room lost by node pairs",
+    "lost": "Request lost",
+}
+"""Every term of a cost, and its name on a page."""
+
+
+class Option(NamedTuple):
+    """A placement, or rejecting. Options sort as the policy prefers them."""
+
+    exact: int  # the cost as the kernel compared it
+    is_placement: bool  # on a tie, the policy declines
+    action: int
+    slot: int = -1
+    width: int = 0
+
+    @property
+    def label(self) -> str:
+        if not self.is_placement:
+            return "Rejecting"
+        return f"{route_label(self.action)}, {slots_label(self.slot, self.width)}"
+
+
+class Part(NamedTuple):
+    """One term on one link or pair, under the choice and under the option compared with it."""
+
+    term: str
+    where: str
+    chosen: float
+    other: float
+    note: str
+
+    @property
+    def saving(self) -> float:
+        return self.other - self.chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """Get one from `costs_of`."""
+
+    moment: Moment
+    policy: CostedPolicy
+    options: list[Option]
+    """Cheapest first: each route's best slot, the cheapest route's second best, and rejecting."""
+
+    @property
+    def chosen(self) -> Option | None:
+        """None when no route had room, so that there was nothing to weigh."""
+        return self.options[0] if self.options else None
+
+    @property
+    def runner_up(self) -> Option | None:
+        return self.options[1] if len(self.options) > 1 else None
+
+    @property
+    def rejecting(self) -> Option | None:
+        return next((option for option in self.options if not option.is_placement), None)
+
+    def cost(self, option: Option) -> float:
+        """In the policy's `unit`."""
+        return option.exact / UNIT
+
+    def items(self, option: Option) -> dict[tuple[str, int], int]:
+        """The option's cost by (term, grid or pair). The values add up to `option.exact`."""
+        if not option.is_placement:
+            return {("lost", 0): option.exact}
+        grids = self._grids(option)
+        links = np.zeros((len(grids), len(LINK_TERMS)), dtype=np.int64)
+        pairs = np.zeros(len(self.policy.outlook.routes), dtype=np.int64)
+        free, parameters = self.moment.before.state.free[0], self.policy.compiled()[1]
+        itemise(parameters, free, grids, option.slot, option.width, links, pairs)
+        by_link = {
+            (LINK_TERMS[term], int(grids[hop])): int(links[hop, term])
+            for hop, term in np.argwhere(links)
+        }
+        return by_link | {("pairs", int(pair)): int(pairs[pair]) for pair in np.flatnonzero(pairs)}
+
+    def by_term(self, option: Option) -> dict[str, float]:
+        totals: dict[str, float] = {}
+        for (term, _), exact in self.items(option).items():
+            totals[term] = totals.get(term, 0) + exact / UNIT
+        return totals
+
+    def parts(self, other: Option | None = None) -> list[Part]:
+        """The choice against another option, by default the runner-up. Largest difference first."""
+        options = self.chosen, other or self.runner_up
+        ours, theirs = (self.items(option) if option else {} for option in options)
+        parts = []
+        for key in ours | theirs:
+            where, note = self._describe(*key, *options)
+            costs = (items.get(key, 0) / UNIT for items in (ours, theirs))
+            parts.append(Part(key[0], where, next(costs), next(costs), note))
+        return sorted(parts, key=lambda part: (-abs(part.saving), -part.chosen))
+
+    def sentence(self, other: Option | None = None) -> str:
+        chosen, other, unit = self.chosen, other or self.runner_up, self.policy.unit
+        if not chosen:
+            return "No route had room, so there were no costs to compare."
+        opening = f"{chosen.label} cost {amount(self.cost(chosen))} {unit}"
+        if not other:
+            return f"{opening}, and was the only placement with room."
+        if other.exact == chosen.exact:
+            return f"{opening}, and so did {other.label}: a tie goes to the earlier route and slot."
+        role = "the runner-up, " if other == self.runner_up else ""
+        name = other.label if other.is_placement else "rejecting"
+        extra = amount(self.cost(other) - self.cost(chosen))
+        sentences = [f"{opening}; {role}{name}, would have cost {extra} more."]
+        parts = [part for part in self.parts(other) if part.term != "lost"]
+        for lead, sign in (("It saved most on", 1), ("It paid most for", -1)):
+            part = max(parts, key=lambda part: sign * part.saving, default=None)
+            if part and sign * part.saving > 0:
+                sentences.append(f"{lead} {phrase(part)} ({amount(abs(part.saving))}).")
+        return " ".join(sentences)
+
+    def option_rows(self) -> list[dict[str, Any]]:
+        """A row for each option, with its cost by term."""
+        network, routes = self.moment.network, self.moment.routes
+        return [
+            {
+                "option": option.label,
+                "path": path_label(network, routes[option.action]) if option.is_placement else "",
+                "action": option.action,
+                "first_slot": option.slot,
+                "cost": self.cost(option),
+                "terms": self.by_term(option),
+            }
+            for option in self.options
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """`options` starts with the choice and the runner-up, which `parts` compares."""
+        return {
+            "unit": self.policy.unit,
+            "sentence": self.sentence(),
+            "options": self.option_rows(),
+            "parts": [part._asdict() for part in self.parts()],
+        }
+
+    def table(self, other: Option | None = None, most: int = 8) -> list[dict[str, str]]:
+        """The parts that differ most, the rest and the total, as text under column headings."""
+        other, parts = other or self.runner_up, self.parts(other)
+        if not self.chosen:
+            return []
+        rows = [(TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, most)]
+        rows.append(("Total", "", self.cost(self.chosen), self.cost(other) if other else 0))
+        return [
+            {"Term": term, "Where": where, self.chosen.label: amount(ours)}
+            | ({other.label: amount(theirs)} if other else {})
+            for term, where, ours, theirs in rows
+        ]
+
+    def _grids(self, option: Option) -> Array:
+        fabric = self.moment.network.fabric
+        route = fabric.first[self.moment.src, self.moment.dst] + option.action
+        return fabric.grids[fabric.start[route] : fabric.start[route + 1]]
+
+    @cached_property
+    def _free(self) -> Array:
+        return self.moment.before.free_slots()
+
+    def _describe(self, term: str, index: int, *options: Option | None) -> tuple[str, str]:
+        """Where a part belongs, and the state of things there."""
+        if term == "lost":
+            return "", ""
+        if term != "pairs":
+            return self.moment.network.grid_label(index), f"{1 - self._free[index].mean():.0%} full"
+        crosses = self.policy.outlook.crosses[:, index]
+        free, gaps = self._free[crosses].all(axis=0), []
+        for option in filter(None, options):
+            after = free.copy()
+            if option.is_placement and crosses[self._grids(option)].any():
+                after[option.slot : option.slot + option.width] = False
+            gaps.append(str(largest_block(after)))
+        now = plural(largest_block(free), "slot")
+        note = f"largest gap {now}, then {' against '.join(gaps)}"
+        return self.policy.outlook.label(index), note
+
+
+def costs_of(moment: Moment) -> Costs:
+    """The options that the policy weighed for this request."""
+    policy = moment.policy
+    if not isinstance(policy, CostedPolicy):
+        raise InputError(f"{policy.name!r} does not decide by cost.")
+    fabric, free, parameters = moment.network.fabric, moment.before.state.free[0], policy.compiled()
+    no_features = np.empty(0, dtype=np.float32)
+    offer = Offer(moment.src, moment.dst, moment.bit_rate, 0.0, free, no_features, free[0].copy())
+
+    def quote(x: int, skip: int = -1) -> list[Option]:
+        route = int(fabric.first[moment.src, moment.dst]) + x
+        exact, slot = quote_route(parameters[1], fabric, offer, route, skip)
+        width = moment.routes[x].slots_needed(moment.bit_rate)
+        return [Option(exact, True, x, slot, width)] if slot >= 0 else []
+
+    options = [option for x in range(len(moment.routes)) for option in quote(x)]
+    if options:
+        options += quote(min(options).action, skip=min(options).slot)
+        if policy.tariff.worth != NEVER:
+            options.append(Option(policy.tariff.worth, False, fabric.k))
+    return Costs(moment, policy, sorted(options))
+
+
+def link_prices(moment: Moment) -> Array | None:
+    """What one slot costs on each grid, in the policy's unit; NaN on a link that is cut.
+
+    None for a policy that puts no price on links.
+    """
+    policy = moment.policy
+    if not isinstance(policy, CostedPolicy) or not policy.tariff.price.any():
+        return None
+    free = moment.before.free_slots().sum(axis=1)
+    prices = policy.tariff.price[np.arange(len(free)), free] / UNIT
+    for link in moment.before.down:
+        prices[moment.network.grids_of(link)] = np.nan
+    return np.asarray(prices)
+
+
+def fold(parts: list[Part], most: int) -> list[Part]:
+    """The first parts, then the others summed by term."""
+    folded = parts[:most]
+    for term in TERMS:
+        rest = [part for part in parts[most:] if part.term == term]
+        if len(rest) > 1:
+            where = plural(len(rest), "other pair" if term == "pairs" else "other link")
+            rest = [Part(term, where, sum(p.chosen for p in rest), sum(p.other for p in rest), "")]
+        folded += rest
+    return folded
+
+
+def phrase(part: Part) -> str:
+    """The part as a noun phrase."""
+    forms = {
+        "price": "spectrum on {}",
+        "gaps": "gaps left on {}",
+        "position": "place in the band on {}",
+        "pairs": "room for {}",
+        "lost": "losing the request",
+    }
+    return forms[part.term].format(part.where)
+
+
+def amount(cost: float) -> str:
+    """A cost with enough decimals to tell it from nothing."""
+    return f"{cost:,.2f}" if abs(cost) >= 0.1 or not cost else f"{cost:.2g}"
