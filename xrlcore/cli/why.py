@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +22,6 @@ from xrlcore.errors import InputError
 
 if TYPE_CHECKING:
     from xrlcore.diagnosis.findings import Findings
-    from xrlcore.diagnosis.wording import Row
 
 
 def why(
@@ -44,7 +43,7 @@ def why(
         Option(
             "--full",
             help="Add the slow parts: the other policies from request 0, single features, "
-            "and whether the choice paid.",
+            "the surrogate, and whether the choice paid.",
         ),
     ] = False,
     html: Annotated[
@@ -92,6 +91,8 @@ def _print(findings: Findings) -> None:
     if note := wording.early_note(diagnosis.run):
         say(note)
     _table(wording.route_rows(diagnosis))
+    if note := wording.unlisted_note(diagnosis):
+        say(f"{note}\n")
     say(f"In the way: {wording.blockers_sentence(diagnosis, nearest)}")
     _table(wording.blocker_rows(diagnosis, nearest))
     say("Remedies, each verified on a copy of the network:")
@@ -105,6 +106,11 @@ def _print(findings: Findings) -> None:
             explained = reasons(moment, values)
             say(f"{title}: {explained.sentence}")
             _table(comparisons.reason_rows(explained))
+    if findings.surrogate:
+        say(f"{findings.surrogate.agreement}\n")
+    if findings.costs:
+        say(f"Reasons: {findings.costs.sentence()}")
+        _table(findings.costs.table())
     if findings.fork:
         say(f"Did the choice pay? {comparisons.fork_sentence(moment, findings.fork)}")
         say(comparisons.fork_method(findings.fork))
@@ -115,7 +121,7 @@ def _print(findings: Findings) -> None:
         say("Add --full to replay the other policies, explain single features and test the choice.")
 
 
-def _table(rows: Sequence[Row]) -> None:
+def _table(rows: Sequence[Mapping[str, object]]) -> None:
     if rows:
         print_table(
             list(rows[0]), (["" if cell is None else cell for cell in row.values()] for row in rows)

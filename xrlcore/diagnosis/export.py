@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xrlcore.diagnosis.blockers import Lightpath, Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
@@ -15,6 +15,9 @@ from xrlcore.diagnosis.rearrange import MOST_MOVES
 from xrlcore.pipeline.shapley import Shapley
 from xrlcore.sim.features import feature_names
 from xrlcore.sim.network import Network
+
+if TYPE_CHECKING:
+    from xrlcore.pipeline.explanations import Attribution
 
 Json = dict[str, Any]
 
@@ -54,6 +57,8 @@ def as_json(findings: Findings) -> Json:
         "reasons": {
             "groups": _shapley(findings.groups, groups, moment.action),
             "features": _shapley(findings.features, feature_names(k), moment.action),
+            "surrogate": findings.surrogate and _surrogate(findings.surrogate),
+            "costs": findings.costs and findings.costs.to_json(),
         },
         "fork": findings.fork and _fork(findings.fork),
     }
@@ -141,6 +146,18 @@ def _shapley(shapley: Shapley | None, names: list[str], action: int) -> Json | N
         "base": base,
         "values": dict(zip(names, values.tolist(), strict=True)),
         "errors": dict(zip(names, errors.tolist(), strict=True)),
+    }
+
+
+def _surrogate(attribution: Attribution) -> Json:
+    base, values = attribution.towards(attribution.predicted)
+    return {
+        "predicted": attribution.predicted,
+        "agrees": attribution.agrees,
+        "unlike": attribution.unlike,
+        "unit": attribution.unit,
+        "base": base,
+        "values": dict(zip(feature_names(attribution.k), values.tolist(), strict=True)),
     }
 
 

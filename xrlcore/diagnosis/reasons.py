@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import action_labels, describe_value, feature_labels, group_labels
 from xrlcore.sim.layout import Array
 from xrlcore.sim.replay import Moment
+
+if TYPE_CHECKING:
+    from xrlcore.pipeline.explanations import Attribution
 
 _background = lru_cache(maxsize=32)(real_states)
 _NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
@@ -73,6 +76,13 @@ def by_feature(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
     policy, traffic = diagnosis.moment.policy, diagnosis.replay.traffic
     background = _background(policy, traffic)
     return feature_shapley(policy, diagnosis.moment.features, background, progress=progress)
+
+
+def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attribution:
+    """TreeSHAP of the policy's `outcome` surrogate, which is fitted first if there is none."""
+    from xrlcore.pipeline.on_demand import explanations
+
+    return explanations(diagnosis.run, "outcome", progress).of(diagnosis.moment)
 
 
 def rival(moment: Moment) -> int:

@@ -6,6 +6,7 @@ All of it is plain text that holds users' node labels: escape it for display.
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 from xrlcore.diagnosis.blockers import Lightpath, Miss
@@ -18,6 +19,8 @@ from xrlcore.sim.network import Network
 from xrlcore.text import plural
 
 Row = dict[str, object]
+
+_LISTED = 10
 
 
 class Advice(NamedTuple):
@@ -45,8 +48,22 @@ def early_note(run: Run) -> str | None:
     )
 
 
+def routes_shown(diagnosis: Diagnosis) -> list[int]:
+    """Of a long list of candidates: the first few, the one picked, and the nearest miss."""
+    nearest = [diagnosis.nearest.choice] if diagnosis.nearest else []
+    wanted = {*range(_LISTED), diagnosis.focus, *nearest}
+    return [x for x in range(len(diagnosis.checks)) if x in wanted]
+
+
+def unlisted_note(diagnosis: Diagnosis) -> str | None:
+    listed = routes_shown(diagnosis)
+    causes = Counter(check.cause for x, check in enumerate(diagnosis.checks) if x not in listed)
+    counts = ", ".join(f"{count} {words(cause)}" for cause, count in causes.most_common())
+    return f"And {plural(causes.total(), 'more route')}: {counts}." if causes else None
+
+
 def route_rows(diagnosis: Diagnosis) -> list[Row]:
-    network = diagnosis.network
+    network, listed = diagnosis.network, routes_shown(diagnosis)
     return [
         {
             "Route": route_label(x) + (" (picked)" if x == diagnosis.moment.action else ""),
@@ -58,6 +75,7 @@ def route_rows(diagnosis: Diagnosis) -> list[Row]:
             "km": round(check.route.km),
         }
         for x, check in enumerate(diagnosis.checks)
+        if x in listed
     ]
 
 
