@@ -22,6 +22,7 @@ def links(topology):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "|"),
+        CLEAN + "Total,,1650.5\n\n",
         CLEAN.replace(",", " , "),
         "Our network, 2025\n\n" + CLEAN.replace("\n", "\n\n,,\n") + "# the end, really, truly, yes",
         "FROM;TO;Length (km)\nZürich;NA;1050,5\nNA;St. Gallen;600;;\n",
@@ -44,7 +45,7 @@ def test_an_edge_list_as_people_save_it(save, text, encoding):
         ("from;to;km\nA;B;600\nB;C;1.050", "row 3: '1.050'.*thousands"),
         ("from,to,km\nA,B,-1", "row 2: the length -1"),
         ("from,to,km\nA,B,inf", "row 2: 'inf'"),
-        ("from,to,km\nA,B,1\nTotal,,1", "row 3: 'to' is empty"),
+        ("from,to,km\nA,B,1\nC,,1", "row 3: 'to' is empty"),
         ("from,to,length (furlongs)\nA,B,1", "row 1: the unit"),
         ("from,to,km,KM\nA,B,1,2", "row 1: the columns 'km' and 'KM'"),
         ("from,till,km\nA,B,1", "row 1: the header needs a column 'target'"),
@@ -75,6 +76,16 @@ def test_a_workbook_as_topologybench_writes_it(save):
         read_topology(save(book))
 
 
+def test_utf_8_is_never_taken_for_another_encoding(save):
+    labels = ("范惑腑阂" * 3, "Ã→é")
+    assert read_topology(save("from,to,km\n{},{},1".format(*labels))).labels == labels
+
+
+def test_names_that_look_alike_are_noted(save):
+    notes = read_topology(save("from,to,km\nZürich,A,1\nZurich,B,1")).notes
+    assert "Zürich, Zurich" in notes[0]
+
+
 def test_numbered_nodes_keep_their_order(save):
     assert read_topology(save("from,to,km\n10,2,1\n1,10,1")).labels == ("1", "2", "10")
 
@@ -90,6 +101,7 @@ def abc(save):
         "0,1.5,2\n3,0,0\n0,4,0",
         "Traffic in 2025\n0 1.5 2\n3  0  0\n\n0 4 0\n",
         "A;B;C\n-;1,5;2\n3;-;\n;4;-",
+        ",A,B,C,Total\nA,0,1.5,2,3.5\nB,3,0,0,3\nC,0,4,0,4\nTotal,3,5.5,2,10.5",
         "A,0,1.5,2\nB,3,0,0\nC,0,4,7",
         "Peak hour,,,\nfrom/to,c,B,A,\nB,0,,3,\nA,2,1.5,,\nC,,4,,",
         "  A B C\nA 0 1.5 2\nB 3 0 0\nC 0 4 0",

@@ -74,9 +74,11 @@ def test_bad_rows(save, rows, cause):
         read_trace(save(HEADER + rows), NSFNET)
 
 
-def test_one_column_with_a_unit_of_time_is_ambiguous(save):
+@pytest.mark.parametrize(("unit", "arrival"), [("h", 0), ("s", 45730.375)])
+def test_a_unit_of_time_on_one_column_only(save, unit, arrival):
+    text = HEADER.replace("holding", f"holding ({unit})") + f"{arrival},1,1,2,9"
     with pytest.raises(InputError, match="a unit, or neither"):
-        read_trace(save(HEADER.replace("holding", "holding (h)") + "0,1,1,2,9"), NSFNET)
+        read_trace(save(text), NSFNET)
 
 
 def test_a_large_file_with_irregular_rows_keeps_its_rows_and_their_numbers(save):

@@ -16,7 +16,7 @@ from xrlcore.errors import InputError, quote
 from xrlcore.limits import MAX_NODES
 from xrlcore.network.readers import read_structured
 from xrlcore.network.readers.assemble import demand_weights
-from xrlcore.network.tables.columns import SOURCE, TARGET, Column
+from xrlcore.network.tables.columns import SOURCE, TARGET, Column, is_total
 from xrlcore.network.tables.numbers import BadCell, parse_numbers, refuse
 from xrlcore.network.tables.sheets import HEAD_ROWS, Sheet, is_comment, open_sheets
 from xrlcore.network.tables.table import Table, find_table, node_position, require_table
@@ -113,12 +113,22 @@ class _Matrix:
                 f"{sheet.where}: it is neither a matrix of weights nor a list with the columns "
                 "source, target and weight."
             )
+        rows = self._without_sums(rows)
         used = [at for at in range(max(map(len, rows.values()))) if self._has(rows, at)]
         # Empty columns beside the matrix are margins, unless the matrix needs them to be square.
         left = max(min(used[0], used[-1] + 1 - self.nodes), 0)
         right = max(used[-1] + 1, left + self.nodes * (len(rows) == self.nodes and not left))
         self.numbers, self.rows = list(rows), [row[left:right] for row in rows.values()]
         self.width = max(map(len, self.rows))
+
+    def _without_sums(self, rows: dict[int, list[str]]) -> dict[int, list[str]]:
+        def sums(cell: str) -> bool:
+            return is_total(cell) and not self.topology.knows(cell)
+
+        top, *_ = rows.values()
+        end = next((at for at, cell in enumerate(top) if at > 1 and sums(cell)), None)
+        kept = {at: row[:end] for at, row in rows.items() if not sums(next(filter(None, row)))}
+        return kept or rows
 
     @staticmethod
     def _has(rows: dict[int, list[str]], column: int) -> bool:

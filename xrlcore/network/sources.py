@@ -56,7 +56,9 @@ def encoding_of(data: bytes, name: str) -> str:
     """The encodings that editors and spreadsheets save in."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    usual = ["utf_8", "utf_16", "cp1252"]  # in order of preference
+    possible = from_bytes(data, cp_isolation=usual, threshold=10)
+    match = min(possible, key=lambda reading: usual.index(reading.encoding), default=None)
     if match is None:
         raise InputError(f"{name}: it is not text. Save it as UTF-8, or as an xlsx workbook.")
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding

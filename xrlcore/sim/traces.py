@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def read_trace(path: Path, topology: Topology) -> Array:
     first = next(table.batches()).cells[_ARRIVAL][0].as_py()
     calendar = Calendar(first) if is_date(first) else None
     if ":" not in first and not calendar:
-        _check_units(table)
+        _check_units(table, first)
 
     formats = calendar.formats[:1] if calendar else []
     requests = _requests(table, topology, calendar)
@@ -52,11 +53,13 @@ def read_trace(path: Path, topology: Topology) -> Array:
     return requests
 
 
-def _check_units(table: Table) -> None:
+def _check_units(table: Table, first: str) -> None:
     """Plain numbers may be in any unit of time, but both columns must agree on it."""
     columns = (_ARRIVAL, _HOLDING if _HOLDING in table else _DEPARTURE)
     arrival, other = (table.found[column] for column in columns)
-    if bool(arrival.unit) != bool(other.unit) and {*map(table.factor, columns)} != {1}:
+    # Bare numbers beside seconds are seconds, unless they look like a spreadsheet's day numbers.
+    in_seconds = {*map(table.factor, columns)} == {1} and not re.match(r"[345]\d{4}(\D|$)", first)
+    if bool(arrival.unit) != bool(other.unit) and not in_seconds:
         raise table.sheet.error(
             table.header, f"give both {arrival.header!r} and {other.header!r} a unit, or neither"
         )

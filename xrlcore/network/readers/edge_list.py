@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 
 from xrlcore.network.readers.draft import MOST_EDGES, Draft
@@ -14,6 +15,7 @@ from xrlcore.network.tables.columns import (
     SOURCE,
     TARGET,
     Column,
+    squeeze,
 )
 from xrlcore.network.tables.sheets import Sheet, open_sheets
 from xrlcore.network.tables.table import Table, find_table, require_table
@@ -46,6 +48,10 @@ def read_edge_list(path: Path) -> Draft:
     ids = {name: known.get(name) or known.get(name.casefold(), name) for name in names}
     if not nodes and (respelt := [name for name in names if ids[name] != name]):
         draft.notes.append(f"Names that differ only in letter case are one node: {some(respelt)}.")
+    if not nodes:
+        plain = Counter(squeeze(name) for name in draft.sites)
+        if alike := [name for name in draft.sites if plain[squeeze(name)] > 1]:
+            draft.notes.append(f"These names look alike, but are different nodes: {some(alike)}.")
 
     for (a, b), km, row in zip(ends, rows.numbers(LENGTH, True), rows.numbering, strict=True):
         draft.add_edge(ids[a], ids[b], km, table.sheet.place(row))

@@ -80,6 +80,11 @@ class Match(NamedTuple):
         return values * factor if factor >= 1 else values / round(1 / factor)
 
 
+def is_total(cell: str) -> bool:
+    """The heading of a row or column of sums, which is not data."""
+    return squeeze(cell[:20]) in ("total", "totals", "grandtotal", "sum")
+
+
 def squeeze(text: str) -> str:
     """Lower-case letters and digits alone, without accents."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())

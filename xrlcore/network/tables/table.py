@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.network.tables.columns import Column, Match, find_column
+from xrlcore.network.tables.columns import Column, Match, find_column, is_total
 from xrlcore.network.tables.numbers import BadCell, parse_numbers, refuse
 from xrlcore.network.tables.sheets import WEAK_DELIMITERS, Sheet
 from xrlcore.network.topology import Topology
@@ -27,6 +27,11 @@ def node_position(topology: Topology, cell: str) -> int:
         return topology.position(unescape_cell(cell))
     except InputError:
         return topology.position(clean_name(unescape_cell(cell)))
+
+
+def _are_sums(row: list[str]) -> bool:
+    words = [cell for cell in row if re.search(r"[^\W\d]", cell)]
+    return len(words) == 1 and is_total(words[0])
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,12 @@ class Table:
                 remarks = (np.asarray(pc.starts_with(column, "# ")) for column in cells)
                 kept = kept & ~reduce(np.logical_or, remarks)
                 cells = [column.filter(kept) for column in cells]
-            if kept.any():
+            numbering = start + np.flatnonzero(kept)
+            if len(numbering) and _are_sums([column[-1].as_py() for column in cells]):
+                cells, numbering = [column[:-1] for column in cells], numbering[:-1]
+            if len(numbering):
                 seen = True
-                columns = dict(zip(self.found, cells, strict=True))
-                yield Rows(self, columns, start + np.flatnonzero(kept))
+                yield Rows(self, dict(zip(self.found, cells, strict=True)), numbering)
             start += len(kept)
         if not seen:
             raise self.sheet.error(self.header, "there are no rows under this header")
