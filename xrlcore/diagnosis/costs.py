@@ -235,7 +235,7 @@ def link_prices(moment: Moment) -> Array | None:
     if not isinstance(policy, CostedPolicy) or not policy.tariff.price.any():
         return None
     free = moment.before.free_slots().sum(axis=1)
-    prices = policy.tariff.price[np.arange(len(free)), free] / UNIT
+    prices = policy.tariff.grid_weight * policy.tariff.price[free] / UNIT
     for link in moment.before.down:
         prices[moment.network.grids_of(link)] = np.nan
     return np.asarray(prices)

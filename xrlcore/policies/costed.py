@@ -42,7 +42,8 @@ class Mscl(CostedPolicy):
         tariff = Tariff(
             slot_choice=EVERY_SLOT,
             worth=NEVER,
-            price=np.zeros((outlook.network.grid_count, len(by_slots))),
+            price=by_slots,
+            grid_weight=np.zeros(outlook.network.grid_count),
             gap=np.zeros(0),
             pull=by_slots,
             watch=outlook.watch(outlook.mix * UNIT, by_slots + 1),

@@ -29,7 +29,8 @@ class Tariff(NamedTuple):
 
     slot_choice: int
     worth: int  # a placement that costs this much or more is declined
-    price: NDArray[np.float64]  # (grid, free slots): of one slot
+    price: NDArray[np.float64]  # of one slot, by the free slots of its grid
+    grid_weight: NDArray[np.float64]  # a factor on that price
     gap: NDArray[np.float64]  # by size: a gap left beside the lightpath, in slots at that price
     pull: NDArray[np.float64]  # by width: for each slot away from the low (+) or high (-) end
     watch: Watch
@@ -48,7 +49,7 @@ def _price_links(parameters: Parameters, free: Words, grids: Array, width: int) 
         grid, slots = np.uint32(grids[hop]), 0
         for index in range(free.shape[1]):
             slots += popcount(free[grid, index])
-        prices[hop] = tariff.price[grid, np.uint32(slots)]
+        prices[hop] = tariff.grid_weight[grid] * tariff.price[np.uint32(slots)]
         cost += int(prices[hop] * width)
     return cost
 

@@ -60,10 +60,14 @@ class Outlook:
         return cls(network, ends, routes, traffic[*ends.T], widths, mix)
 
     @cached_property
+    def _crossings(self) -> tuple[Array, Array]:
+        return self.network.crossings(self.routes)
+
+    @cached_property
     def crosses(self) -> Array:
         """(grid, pair): whether the pair's route uses the grid."""
         crosses = np.zeros((self.network.grid_count, len(self.routes)), dtype=bool)
-        pairs, grids = self.network.crossings(self.routes)
+        pairs, grids = self._crossings
         crosses[grids, pairs] = True
         return crosses
 
@@ -88,7 +92,8 @@ class Outlook:
     @cached_property
     def relative_load(self) -> Array:
         """By grid: its load over the mean if every request took its best route, kept above 0."""
-        load = self.crosses @ self._slots_offered
+        pairs, grids = self._crossings
+        load = np.bincount(grids, self._slots_offered[pairs], self.network.grid_count)
         return np.asarray((load / (load.mean() or 1) + 0.1) / 1.1)
 
     @cached_property
@@ -98,13 +103,11 @@ class Outlook:
         logs = np.log([self.share, fabric.hops[self.routes], fabric.slot_gbps[self.routes]])
         return np.asarray(logs - logs.sum(axis=1, keepdims=True) / max(len(self.routes), 1))
 
-    @cached_property
-    def link_shares(self) -> Array:
-        """(link, pair): how far a link's weight counts in that of a pair whose route uses it."""
-        by_link = self.crosses.reshape(
-            len(self.crosses) // self.network.directions, self.network.directions, len(self.routes)
-        )
-        return np.asarray(by_link.any(axis=1) / np.sqrt(self.network.fabric.hops[self.routes]))
+    def along(self, by_link: Array) -> Array:
+        """By pair: the sum of these values over its route, over the root of its hops."""
+        pairs, grids = self._crossings
+        sums = np.bincount(pairs, by_link[grids // self.network.directions], len(self.routes))
+        return np.asarray(sums / np.sqrt(self.network.fabric.hops[self.routes]))
 
     @cached_property
     def _tables(self) -> tuple[Words, Array, Array]:
@@ -113,7 +116,7 @@ class Outlook:
         return pack(self.crosses), widths, doubling_shifts(widths)
 
     def watch(self, weight: Array, scarcity: Array) -> Watch:
-        """The kernel's tables, from a weight by (width, pair) and the value of the n-th placement."""
+        """The kernel's tables, from weights by (width, pair) and the n-th placement's value."""
         crossing, widths, shifts = self._tables
         weights = np.zeros((len(self.routes), widths.size), dtype=np.int64)
         weights[:, : len(self.widths)] = weight.T

@@ -31,20 +31,21 @@ class Gene(NamedTuple):
     spread: float  # of the search around the best so far
 
 
+# The starting values are rounded from earlier searches on `deeprmsa` and `paper`.
 GENES = {
     # A slot's price: its slope in the link's use, and a surge's size and sharpness near full.
     "price": Gene((0.8, -1.0, 2.0), 0.4),
     "price_by_load": Gene((0.4,), 0.2),
     "price_by_link": Gene(None, 0.15),
-    "gap": Gene((-2.1, -1.7, -1.8, -2.2, -2.6, -2.6), 0.5),
-    "position": Gene((0.08, 0.0), 0.1),  # for a typical width, and its change with width
-    "pair": Gene((-1.9,), 0.25),
+    "gap": Gene((-2.2, -2.0, -2.0, -2.4, -2.8, -2.8), 0.5),
+    "position": Gene((0.12, 0.08), 0.1),  # for a typical width, and its change with width
+    "pair": Gene((-2.0,), 0.25),
     # Powers of a pair's traffic, its route's hops and its route's Gb/s a slot.
     "pair_by_route": Gene((0.5, -0.8, -1.3), 0.35),
     "pair_by_link": Gene(None, 0.35),
     # A power of the width, its curvature, and a share for widths that the pair never needs.
-    "pair_by_width": Gene((-1.3, -0.5, -1.0), 0.5),
-    "scarcity": Gene((-1.0, -0.3, -2.0), 0.45),  # offset, power and floor, in placements left
+    "pair_by_width": Gene((-1.8, -0.4, -0.9), 0.5),
+    "scarcity": Gene((-0.5, -0.45, -2.5), 0.45),  # offset, power and floor, in placements left
     "worth": Gene((LIMIT,), 0.2),  # of a request, over a typical one's spectrum
 }
 
@@ -74,7 +75,7 @@ class Priced(CostedPolicy):
             raise InputError(f"{name!r} is not a priced agent for this 'topology'.")
         if not all((np.abs(values) <= LIMIT).all() for values in genes.values()):
             raise InputError(f"The agent {name!r} has parameters that cannot be used.")
-        self.outlook = outlook = outlook or Outlook.of(scenario, own_network(scenario, ROUTES))
+        outlook = outlook or Outlook.of(scenario, own_network(scenario, ROUTES))
         typical, sizes = outlook.typical_width, np.arange(scenario.slots + 1)
 
         self.price_curve = _price_curve(genes["price"], 1 - sizes / scenario.slots)
@@ -92,7 +93,8 @@ class Priced(CostedPolicy):
         tariff = Tariff(
             slot_choice=slot_choice,
             worth=int(worth) if genes["worth"][0] < LIMIT else NEVER,
-            price=np.outer(self.grid_weight, self.price_curve * UNIT),
+            price=self.price_curve * UNIT,
+            grid_weight=self.grid_weight,
             gap=self.gap_curve,
             pull=pull * UNIT / scenario.slots,
             watch=outlook.watch(self.pair_weight * UNIT, self.scarcity_curve),
@@ -129,7 +131,7 @@ def _scarcity_curve(genes: Array, left: Array) -> Array:
 def _pair_weights(genes: Genes, outlook: Outlook) -> Array:
     power, curvature, unneeded = genes["pair_by_width"]
     width = np.log(outlook.widths / outlook.typical_width)[:, None]
-    by_pair = genes["pair_by_route"] @ outlook.traits + genes["pair_by_link"] @ outlook.link_shares
+    by_pair = genes["pair_by_route"] @ outlook.traits + outlook.along(genes["pair_by_link"])
     weights = np.exp(genes["pair"] + power * width + curvature * width**2 + by_pair)
     mix = outlook.mix + np.exp(unneeded) / len(outlook.widths)
     # A link's slots serve more pairs in a large network, but are worth no more for that.
