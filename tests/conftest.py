@@ -34,3 +34,39 @@ def xrl_json(xrl):
         return json.loads(out)
 
     return run
+
+
+@pytest.fixture
+def page():
+    """Open a dashboard page in AppTest: `page("live", policy="ksp-ff")`. Slow parts are awaited."""
+    from support.pages import open_page
+
+    return open_page
+
+
+@pytest.fixture(scope="session")
+def dashboard():
+    """The address of a running `xrl dashboard`."""
+    from support.browser import serve
+
+    with tempfile.TemporaryDirectory() as elsewhere, serve(cwd=elsewhere) as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from support.browser import chromium
+
+    with chromium() as found:
+        yield found
+
+
+@pytest.fixture
+def tab(browser):
+    """A Chromium tab. The test fails on a script error, or on a request to another host."""
+    from support.browser import open_tab
+
+    opened = open_tab(browser)
+    yield opened
+    opened.context.close()
+    assert not opened.problems

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import own_data, results, simulate, study, why
+from xrlcore.cli import dashboard, own_data, results, simulate, study, why
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -23,6 +23,7 @@ def _group() -> None:
     """SCENARIO is a built-in name, a TOML file, or a study's name or folder."""
 
 
+app.command()(dashboard.dashboard)
 for _step in study.STEPS:
     app.command(_step)(study.study_command(_step))
 app.command()(results.results)

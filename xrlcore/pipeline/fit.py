@@ -27,13 +27,14 @@ SEARCH_SHARE = 6  # the search fits on every sixth row of a fold; the final fit 
 # Leaves are bounded throughout: exact TreeSHAP on an unpruned forest costs 0.1 s a row.
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "random_forest": {"n_estimators": [40], "max_leaf_nodes": [600], "max_features": [0.25, 0.5]},
-    "xgboost": {"rounds": [100], "eta": [0.35], "max_depth": [5, 7]},
+    "xgboost": {"rounds": [120], "eta": [0.4], "max_depth": [5, 7]},
     "lightgbm": {
-        "rounds": [150],
-        "learning_rate": [0.2],
-        "lambda_l2": [1.0],
-        "min_sum_hessian_in_leaf": [0.2],
-        "num_leaves": [24, 48],
+        "rounds": [160],
+        "learning_rate": [0.3],
+        "lambda_l2": [3.0],
+        "min_sum_hessian_in_leaf": [0.3],
+        "min_data_in_leaf": [10],
+        "num_leaves": [20, 40],
     },
 }
 

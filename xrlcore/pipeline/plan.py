@@ -62,7 +62,7 @@ class _Planner:
             return [*agent, score]
         rows, explained = settings.rows, settings.explained_rows
         collect = self.task("collect", "collect:collect", 1 + rows * 5e-6, *agent, rows=rows)
-        fit = self.task("fit", "fit:fit", 5 + rows * 8e-4, collect)
+        fit = self.task("fit", "fit:fit", 3 + rows * 4e-4, collect)
         seconds = 3 + (explained or rows / 5) * 5e-3
         explain = self.task("explain", "explain:explain", seconds, collect, fit, rows=explained)
         return [*agent, score, collect, fit, explain]
@@ -72,7 +72,7 @@ class _Planner:
         if seed is None:
             return []
         if self.subject.name in VARIANTS:
-            seconds = 4 + settings.steps / 100_000
+            seconds = 4 + settings.steps / 150_000
             return [self.task("train", "train:train", seconds, seed=seed, steps=settings.steps)]
         budget = settings.search_requests
         seconds = budget * self.seconds_a_request

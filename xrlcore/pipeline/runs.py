@@ -94,6 +94,14 @@ class Run:
             earlier = [old for old in self.interventions if old.at <= event.at]
         return replace(self, interventions=(*earlier, event))
 
+    def at_load(self, load: float) -> Run:
+        """The same run with other traffic, to which its interventions no longer apply."""
+        others = tuple(pair for pair in self.overrides if pair.partition("=")[0].strip() != "load")
+        run = replace(self, overrides=others, interventions=())
+        if load == run.open_scenario().load:
+            return run
+        return replace(run, overrides=(*others, f"load={load:.15g}"))
+
     def command(self, verb: str, *extra: str) -> str:
         """The `xrl` command for this run."""
         words = ["xrl", verb, self.scenario]

@@ -26,7 +26,7 @@ class StudySettings(BaseModel):
     )
     seeds: int = Field(default=1, ge=1, le=100, description="Training seeds for each PPO variant.")
     steps: int = Field(
-        default=3_000_000, ge=1_000, le=10**10, description="PPO steps for each agent."
+        default=4_000_000, ge=1_000, le=10**10, description="PPO steps for each agent."
     )
     search_requests: int = Field(
         default=20_000_000,
@@ -35,7 +35,7 @@ class StudySettings(BaseModel):
         description="Requests that the priced agent's search may simulate.",
     )
     rows: int = Field(
-        default=200_000, ge=1_000, le=5_000_000, description="Decisions collected from each agent."
+        default=240_000, ge=1_000, le=5_000_000, description="Decisions collected from each agent."
     )
     explained_rows: int = Field(
         default=2_000, ge=0, le=5_000_000, description="Test rows that SHAP explains; 0 for all."

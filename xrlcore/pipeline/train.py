@@ -25,12 +25,16 @@ BATCH = 2048
 LEARNING_RATE = 2e-3  # at the start; it falls to 0
 PPO_SETTINGS = {"n_epochs": 2, "gamma": 0.99, "gae_lambda": 0.9, "ent_coef": 0.003}
 LAYERS = [64, 64]
-REWARD_SCALE = 0.1  # keeps the value's targets near 1
+# Decay keeps noise out of rare choices: the agents block less, and are easier to imitate.
+WEIGHT_DECAY = 0.5
+REWARD_SCALE = 0.1  # with the shift, keeps the value's targets near 0
 CHECKPOINT_RATIO = 4  # each checkpoint has this many times the updates of the one before
 CURVE_POINTS = 100
 
 
 class _ScaledRewards(VecEnvWrapper):
+    """Shifts and scales the variant's rewards, which leaves its best policy as it is."""
+
     def reset(self) -> Any:
         return self.venv.reset()
 
@@ -105,7 +109,8 @@ def train(work: Work) -> Files:
         policy_kwargs={
             "net_arch": LAYERS,
             "activation_fn": torch.nn.ReLU,
-            "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+            "optimizer_class": torch.optim.AdamW,
+            "optimizer_kwargs": {"eps": 1e-5, "fused": True, "weight_decay": WEIGHT_DECAY},
         },
         seed=seed,
         device="cpu",

@@ -271,3 +271,20 @@ class Replay:
             else:
                 self._rewrite(request, event)
         return request, np.concatenate(dropped)
+
+
+def next_disagreement(one: Replay, other: Replay, start: int, within: int) -> int | None:
+    """The first request from `start` on that two policies send different ways, or only one carries."""
+
+    def paths(replay: Replay, begin: int, end: int) -> list[tuple[int, ...]]:
+        table, routes = replay.policy.network.table, replay.log(begin, end).decisions["route"]
+        return [table.path(route) if route >= 0 else () for route in routes.tolist()]
+
+    stop = min(start + within, one.length, other.length)
+    for begin in range(start, stop, BLOCK):
+        end = min(begin + BLOCK, stop)
+        both = zip(paths(one, begin, end), paths(other, begin, end), strict=True)
+        for number, (ours, theirs) in enumerate(both, begin):
+            if ours != theirs:
+                return number
+    return None

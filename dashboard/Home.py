@@ -1,0 +1,36 @@
+"""The dashboard's entry: navigation, the viewer's place, and errors as messages."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ui import background, state
+from xrlcore.errors import InputError
+from xrlcore.text import escape_markdown
+
+PAGES = {
+    "home": "home",
+    "live": "play_circle",
+    "why": "troubleshoot",
+    "compare": "leaderboard",
+    "explain": "insights",
+    "network": "hub",
+    "studies": "science",
+}
+
+st.set_page_config(page_title="xrlcore", page_icon="🔦", layout="wide")
+page = st.navigation(
+    [
+        st.Page(f"app_pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ],
+    position="top",
+)
+st.html(Path(__file__).parent / "ui" / "shell.html", unsafe_allow_javascript=True)
+try:
+    state.sync()
+    page.run()
+except (InputError, OSError) as error:
+    st.error(escape_markdown(error), icon=":material/error:")
+    st.button("Start afresh", on_click=state.reset)
+background.warm_up()

@@ -1,0 +1,96 @@
+"""Live: step a policy through requests, and watch the spectrum fill."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from ui import show, state, transport
+from ui.run_bar import bound, run_bar
+from ui.verdict import verdict_lines
+from xrlcore import serving
+from xrlcore.diagnosis.causes import check_routes
+from xrlcore.pipeline.runs import Run
+from xrlcore.plots.board import board
+from xrlcore.serving import Place
+from xrlcore.sim.replay import next_disagreement
+from xrlcore.text import escape_markdown
+
+
+def rival_of(run: Run) -> Run | None:
+    """The second policy, on the same requests, if the viewer chose one."""
+    name = st.query_params.get("versus")
+    return replace(run, policy=serving.check_policy(run, name)) if name else None
+
+
+def choose_rival(name: str) -> None:
+    if name:
+        st.query_params.versus = name
+    else:
+        st.query_params.pop("versus", None)
+
+
+def show_run(run: Run, key: str, beside: bool, leads: bool = True) -> None:
+    moment = state.moment(Place(run, state.request()))
+    checks = check_routes(moment)
+    if beside:
+        st.markdown(f"##### {escape_markdown(run.policy)}")
+    verdict_lines(moment, checks, f"verdict_{key}")
+    tick = transport.seconds_a_frame() if leads else 0
+    clicked = show.picture(board(run.replay(), moment, checks, beside), key, tick, transport.tick)
+    if clicked is not None:
+        st.session_state.playing = False
+        state.open_page("why", Place(run, clicked))
+
+
+@st.fragment
+def live() -> None:
+    run = state.run()
+    rival = rival_of(run)
+    with st.container(gap="xsmall"):
+        bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        if rival:
+            left, right = st.columns(2, gap="medium")
+            with left, st.container(gap="xsmall"):
+                show_run(run, "board", beside=True)
+            with right, st.container(gap="xsmall"):
+                show_run(rival, "rival_board", beside=True, leads=False)
+        else:
+            show_run(run, "board", beside=False)
+    with bar:
+        transport.controls()
+        st.button(
+            "Next rejection",
+            on_click=transport.jump,
+            args=("rejection", lambda start, within: run.replay().find(start, within=within)),
+            icon=":material/fast_forward:",
+            type="primary",
+        )
+        if rival:
+            replays = run.replay(), rival.replay()
+            st.button(
+                "Next disagreement",
+                on_click=transport.jump,
+                args=("disagreement", lambda *span: next_disagreement(*replays, *span)),
+                icon=":material/alt_route:",
+            )
+        transport.interventions()
+        for label, page, view in (("Why?", "why", None), ("Force plot", "explain", "one-decision")):
+            if st.button(label, key=f"open_{page}"):
+                st.session_state.playing = False
+                state.open_page(page, Place(run, state.request()), view)
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    current = run_bar()
+    versus = st.query_params.get("versus", "")
+    bound(
+        st.selectbox,
+        "versus",
+        versus,
+        choose_rival,
+        label="Side by side with",
+        options=list(dict.fromkeys(["", *serving.policy_names(current), versus])),
+        format_func=lambda name: name or "nobody",
+        width=170,
+    )
+live()

@@ -1,0 +1,1 @@
+"""Pieces that the pages share. Layout and state only: the logic is in xrlcore."""

@@ -1,0 +1,107 @@
+"""Slow work that fills in later, and never holds up a page."""
+
+from __future__ import annotations
+
+import gc
+import threading
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
+
+import streamlit as st
+from cachetools import LRUCache
+
+from xrlcore.errors import InputError
+from xrlcore.progress import Progress
+from xrlcore.serving import default_run
+from xrlcore.text import escape_markdown
+
+T = TypeVar("T")
+
+_PATIENCE = 0.05  # seconds that a page waits before it shows progress instead
+_ABANDONED = 5.0  # seconds without a viewer, after which work stops
+
+_pool = ThreadPoolExecutor(3, thread_name_prefix="xrl-background")
+_lock = threading.Lock()
+
+
+class _Job:
+    def __init__(self, function: Callable[[Progress], Any]) -> None:
+        self.done, self.watched = 0.0, time.monotonic()
+        self.future: Future[Any] = _pool.submit(self._run, function)
+
+    def _run(self, function: Callable[[Progress], Any]) -> Any:
+        self._report(0.0)
+        return function(self._report)
+
+    def _report(self, done: float) -> None:
+        if time.monotonic() - self.watched > _ABANDONED:
+            raise CancelledError
+        self.done = min(max(done, 0.0), 1.0)
+
+    @property
+    def abandoned(self) -> bool:
+        return self.future.done() and isinstance(self.future.exception(), CancelledError)
+
+
+_jobs: LRUCache[Hashable, _Job] = LRUCache(128)
+
+
+def later(key: Hashable, label: str, function: Callable[[Progress], T]) -> T | None:
+    """The function's result; or None, with progress shown here and a rerun once it is ready.
+
+    `key` must name all that the result depends on: viewers share it. The function runs in
+    another thread, so it must not call Streamlit. An `InputError` is shown in its place.
+    """
+    with _lock:
+        job = _jobs.get(key)
+        if job is None or job.abandoned:
+            job = _jobs[key] = _Job(function)
+            patience = _PATIENCE
+        else:
+            patience = 0
+        job.watched = time.monotonic()
+    if not wait([job.future], patience).done or job.abandoned:
+        _show_progress(job, label)
+        return None
+    try:
+        result: T = job.future.result()
+    except InputError as error:
+        st.warning(escape_markdown(error))
+        return None
+    except Exception:
+        with _lock:
+            _jobs.pop(key, None)  # the next visit tries again
+        raise
+    return result
+
+
+@st.fragment(run_every=0.4)
+def _show_progress(job: _Job, label: str) -> None:
+    job.watched = time.monotonic()
+    if job.future.done():
+        st.rerun()
+    st.progress(job.done, escape_markdown(label))
+
+
+@cache
+def warm_up() -> None:
+    """Once a server, after its first page: load what the next clicks will need."""
+
+    def load() -> None:
+        from xrlcore.pipeline.on_demand import stored_explanations
+
+        with suppress(InputError, OSError):  # the page that needs it will say what is wrong
+            run = default_run()
+            replay = run.replay()
+            moment = replay.moment(replay.warm_up)
+            import altair  # noqa: F401
+
+            if run.open_policy().uses_features and (found := stored_explanations(run)):
+                found.of(moment)
+        gc.freeze()  # so that later collections do not walk the libraries' objects
+
+    threading.Thread(target=load, daemon=True).start()

@@ -1,0 +1,141 @@
+"""The row of choices that makes a run: study, policy, checkpoint, traffic and load."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from ui import state
+from xrlcore import serving
+from xrlcore.errors import InputError
+from xrlcore.limits import MAX_LOAD, MAX_SEED
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.study import Study
+from xrlcore.policies.names import DESCRIPTIONS
+
+
+def bound(
+    widget: Callable[..., Any], key: str, value: Any, apply: Callable[[Any], object], **options: Any
+) -> None:
+    """A widget that always shows `value`, and hands a new one to `apply`."""
+    st.session_state[key] = value
+    widget(key=key, on_change=lambda: apply(st.session_state[key]), **options)
+
+
+def run_bar(policy: bool = True, traffic: bool = True) -> Run:
+    """Show the choices that matter to the page, and return the viewer's run."""
+    run = state.run()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _select("Study", "scenario", run.scenario, serving.scenario_names(), _open_scenario, 170)
+        if policy:
+            _policy(run)
+        if traffic:
+            _traffic(run)
+    return run
+
+
+def _select(
+    label: str,
+    key: str,
+    value: Any,
+    options: Sequence[Any],
+    apply: Callable[[Any], object],
+    width: int,
+    **extra: Any,
+) -> None:
+    choices = options if value in options else [*options, value]
+    bound(
+        st.selectbox, f"run_{key}", value, apply, label=label, options=choices, width=width, **extra
+    )
+
+
+def _open_scenario(name: str) -> None:
+    try:
+        state.start(serving.default_run(name))
+    except InputError:  # a damaged study: the page says why, and the others stay in the list
+        state.start(Run(name, "ksp-ff"))
+
+
+def _policy(run: Run) -> None:
+    name = run.policy.partition("@")[0]
+    about = DESCRIPTIONS.get(name, "your own policy")
+    _select(
+        "Policy",
+        "policy",
+        name,
+        serving.policy_names(run),
+        lambda new: state.change_run(policy=new),
+        170,
+        help=f"{about[0].upper()}{about[1:]}.",
+    )
+    study = run.open_study()
+    versions = _versions(study, name) if study else {}
+    current = run.policy
+    if study and versions:
+        subject, step = study.locate(run.policy)
+        current = f"{name}@{subject.seed}:{step}" if step else subject.policy_name
+    _select(
+        "Checkpoint",
+        "checkpoint",
+        current,
+        list(versions),
+        lambda new: state.change_run(policy=new),
+        250,
+        format_func=lambda version: versions.get(version, "not trained here"),
+        disabled=not versions,
+    )
+
+
+def _versions(study: Study, variant: str) -> dict[str, str]:
+    """Policy names and their labels: the final agents first, then the early checkpoints."""
+    final, early = {}, {}
+    for subject in study.subjects("train"):
+        if subject.name == variant:
+            final[subject.policy_name] = f"Final, training seed {subject.seed}"
+            for step in study.checkpoints(subject)[:-1]:
+                label = f"Early: {step:,} steps, seed {subject.seed}"
+                early[f"{variant}@{subject.seed}:{step}"] = label
+    return final | early
+
+
+def _traffic(run: Run) -> None:
+    if traces := serving.trace_files(run):
+        _select(
+            "Traffic",
+            "trace",
+            run.trace or "",
+            ["", *traces.values()],
+            lambda new: state.start(replace(run, trace=new or None, interventions=())),
+            170,
+            format_func=lambda path: Path(path).name or "random",
+        )
+    if run.trace:
+        return
+    bound(
+        st.number_input,
+        "run_seed",
+        min(run.seed, MAX_SEED),
+        lambda new: state.change_run(seed=new, interventions=()),
+        label="Traffic seed",
+        min_value=0,
+        max_value=MAX_SEED,
+        width=130,
+    )
+    scenario = run.open_scenario()
+    real = f", {scenario.real_load:.0f} real" if scenario.truncate_holding else ""
+    bound(
+        st.number_input,
+        "run_load",
+        float(scenario.load),
+        lambda new: state.start(run.at_load(new)),
+        label=f"Load (Erlang{real})",
+        min_value=1e-6,
+        max_value=MAX_LOAD,
+        step=50.0 if scenario.load > 100 else 1.0,
+        format="%g",
+        width=160,
+    )

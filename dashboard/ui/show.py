@@ -1,0 +1,107 @@
+"""Pictures, charts and tables, each with a line on how to read it and its data to download."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+from markupsafe import Markup
+
+from xrlcore.errors import unknown
+
+if TYPE_CHECKING:
+    import altair as alt
+    import pandas as pd
+
+_SCRIPT = Path(__file__).with_name("picture.js").read_text(encoding="utf-8")
+
+
+def picture(
+    html: Markup, key: str, tick: float = 0, on_tick: Callable[[], None] = lambda: None
+) -> int | None:
+    """Show `xrlcore.plots` markup. Returns the request that was just clicked in it, if any.
+
+    With `tick`, `on_tick` is called and the page or fragment rerun every so many seconds.
+    """
+    component = st.components.v2.component("picture", html="<div></div>", js=_SCRIPT)
+    result = component(
+        key=key,
+        data={"html": str(html), "tick": 1000 * tick},
+        on_clicked_change=lambda: None,
+        on_tick_change=on_tick,
+    )
+    clicked = result.get("clicked")
+    return clicked if isinstance(clicked, int) else None
+
+
+def chart(
+    figure: alt.TopLevelMixin,
+    caption: str,
+    name: str,
+    data: pd.DataFrame | None = None,
+    **options: Any,
+) -> Any:
+    """`caption` is Markdown. `name` is unique on the page, and names the downloads.
+
+    `data` defaults to the chart's own. `options` go to `st.altair_chart`, whose result this is.
+    """
+    from xrlcore.plots import export
+
+    event = st.altair_chart(figure, **{"key": f"chart_{name}", "width": "stretch", **options})
+    rows = export.chart_data(figure) if data is None else data
+    makers: dict[str, Callable[[], bytes]] = {
+        "csv": lambda: export.to_csv(rows),
+        "svg": lambda: export.to_svg(figure).encode(),
+        "png": lambda: export.to_png(figure),
+    }
+    with st.container(horizontal=True, wrap=False):
+        st.caption(caption, width="stretch")
+        with st.popover("Save", icon=":material/download:", type="tertiary"):
+            for suffix, make in makers.items():
+                _download(suffix.upper(), f"{name}.{suffix}", make)
+    return event
+
+
+def table(rows: pd.DataFrame, caption: str, name: str, **options: Any) -> Any:
+    """`options` go to `st.dataframe`, whose result this is."""
+    from xrlcore.plots import export
+
+    event = st.dataframe(rows, **{"key": f"table_{name}", "hide_index": True, **options})
+    with st.container(horizontal=True, wrap=False):
+        st.caption(caption, width="stretch")
+        _download("CSV", f"{name}.csv", lambda: export.to_csv(rows))
+    return event
+
+
+def views(names: Sequence[str]) -> str:
+    """A page's views, of which only the chosen one runs. The URL holds it in lower case."""
+    slugs = {name.lower().replace(" ", "-"): name for name in names}
+    slug = st.query_params.get("view", next(iter(slugs)))
+    if slug not in slugs:
+        raise unknown("view", slug, slugs)
+    key = f"view_{next(iter(slugs))}"
+    st.session_state[key] = slug
+    st.segmented_control(
+        "View",
+        list(slugs),
+        format_func=slugs.__getitem__,
+        required=True,
+        key=key,
+        on_change=lambda: st.query_params.update(view=st.session_state[key]),
+        label_visibility="collapsed",
+    )
+    return slugs[slug]
+
+
+def _download(label: str, file_name: str, make: Callable[[], bytes]) -> None:
+    st.download_button(
+        label,
+        make,
+        file_name,
+        key=f"download_{file_name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )

@@ -1,0 +1,52 @@
+"""A run's surrogate on a page: fitted on demand, and its account of one decision."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from ui import show
+from ui.background import later
+from xrlcore.pipeline import on_demand
+from xrlcore.pipeline.explanations import Attribution, Explanations
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import Target
+from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
+from xrlcore.sim.features import action_labels
+from xrlcore.sim.replay import Moment
+from xrlcore.text import escape_markdown
+
+
+def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:
+    """None while a surrogate is being fitted; its progress then stands here."""
+    return on_demand.stored_explanations(run, target) or later(
+        ("surrogate", run.open_policy(), target),
+        f"Fitting a surrogate of {run.policy}. It is kept for next time.",
+        lambda progress: on_demand.explanations(run, target, progress),
+    )
+
+
+def show_agreement(attribution: Attribution) -> None:
+    trusted = attribution.agrees and not attribution.unlike
+    say = st.success if trusted else st.warning
+    say(
+        escape_markdown(attribution.agreement),
+        icon=f":material/{'check' if trusted else 'warning'}:",
+    )
+
+
+def show_pushes(
+    attribution: Attribution, moment: Moment, action: int, with_waterfall: bool = False
+) -> None:
+    """The force plot towards one action, and perhaps the waterfall below it."""
+    name = action_labels(attribution.k)[action]
+    if action not in attribution.classes:
+        st.info(f"“{name}” never occurred in the surrogate's data, so it has no reasons for it.")
+        return
+    base, values = attribution.towards(action)
+    rows = feature_pushes(moment.features, values, moment.network.topology.labels)
+    axis = f"The surrogate's score for “{name}” ({attribution.unit})"
+    caption = f"**Force plot.** Red features push towards “{name}”, blue away; longer is stronger."
+    show.chart(force_plot(base, rows, axis), caption, "force_plot", rows)
+    if with_waterfall:
+        caption = "**Waterfall.** Read upwards, from the average (dashed) to this request's score."
+        show.chart(waterfall(base, rows, axis), caption, "waterfall", rows)

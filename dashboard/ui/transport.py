@@ -1,0 +1,138 @@
+"""Live's controls: step, play, jump, and the presenter's interventions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import streamlit as st
+
+from ui import state
+from ui.run_bar import bound
+from xrlcore.limits import MAX_BIT_RATE
+from xrlcore.sim.interventions import Intervention, Kind
+
+SPEEDS = (1, 2, 4, 8)
+_SEARCHED = 200_000
+
+
+def step(by: int = 1) -> None:
+    last = state.run().replay().length - 1
+    number = min(max(state.request() + by, 0), last)
+    if number == last:
+        st.session_state.playing = False
+    state.go(request=number)
+
+
+def tick() -> None:
+    if st.session_state.get("playing"):
+        step()
+
+
+def seconds_a_frame() -> float:
+    """0 while paused."""
+    return 1 / st.session_state.get("speed", 4) if st.session_state.get("playing") else 0
+
+
+def pause() -> None:
+    st.session_state.playing = False
+    state.go()
+
+
+def jump(what: str, find: Callable[[int, int], int | None]) -> None:
+    """Pause at the next `what`. `find` takes the first request to try, and how many."""
+    st.session_state.playing = False
+    found = find(state.request() + 1, _SEARCHED)
+    if found is None:
+        left = min(_SEARCHED, state.run().replay().length - state.request() - 1)
+        st.session_state.notice = f"No {what} in the next {left:,} requests."
+    state.go(request=found)
+
+
+def controls() -> None:
+    """Put these in a horizontal container."""
+    playing = st.session_state.get("playing", False)
+
+    def stepping(by: int) -> None:
+        st.session_state.playing = False
+        step(by)
+
+    def toggle() -> None:
+        st.session_state.playing = not st.session_state.get("playing")
+        state.go()
+
+    st.button("Back", "back", on_click=stepping, args=(-1,), icon=":material/skip_previous:")
+    st.button("Step", "step", on_click=stepping, args=(1,), icon=":material/skip_next:")
+    label, icon = ("Pause", "pause") if playing else ("Play", "play_arrow")
+    st.button(label, "play", on_click=toggle, icon=f":material/{icon}:", width=92)
+    st.selectbox(
+        "Speed",
+        SPEEDS,
+        index=SPEEDS.index(4),
+        format_func="{} a second".format,
+        key="speed",
+        label_visibility="collapsed",
+        width=128,
+    )
+    bound(
+        st.number_input,
+        "request",
+        state.request(),
+        lambda number: state.go(request=number),
+        label="Request",
+        min_value=0,
+        max_value=max(state.run().replay().length - 1, state.request()),
+        icon=":material/tag:",
+        label_visibility="collapsed",
+        width=120,
+    )
+    if notice := st.session_state.pop("notice", None):
+        st.toast(notice)
+
+
+def interventions() -> None:
+    """Each takes effect with the next request, so stepping back undoes it exactly."""
+    popover = st.popover(
+        "Intervene", icon=":material/construction:", key="intervene", on_change=pause
+    )
+    if not popover.open:
+        return
+    run, at = state.run(), state.request() + 1
+    replay, topology = run.replay(), run.open_scenario().topology
+    nodes, links = range(len(topology.nodes)), range(len(topology.links))
+
+    def apply(kind: Kind, ends: tuple[int, int], bit_rate: float = 0.0) -> None:
+        ids = tuple(topology.nodes[end].id for end in ends)
+        state.go(run.intervene(Intervention(kind, at, ids, bit_rate)), at)
+        st.session_state.intervene = False
+
+    with popover:
+        st.markdown("**Inject a request**")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = topology.labels.__getitem__
+            src = st.selectbox("From", nodes, 0, name, width=150)
+            dst = st.selectbox("To", nodes, nodes[-1], name, width=150)
+            rate = st.number_input("Gb/s", 1.0, MAX_BIT_RATE, 100.0, 25.0, "%g", width=90)
+            st.button(
+                "Inject", on_click=apply, args=("inject", (src, dst), rate), disabled=src == dst
+            )
+        st.markdown("**Cut or repair a link**")
+        down = replay.moment(at - 1).after.down
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            link = st.selectbox(
+                "Link",
+                links,
+                min(down, default=0),
+                lambda link: topology.link_label(link) + " (cut)" * (link in down),
+                width=300,
+            )
+            kind = "repair" if link in down else "cut"
+            ends = topology.links[link].a, topology.links[link].b
+            st.button(kind.title(), on_click=apply, args=(kind, ends), disabled=at >= replay.length)
+        st.caption("It happens with the next request. A cut drops the lightpaths on the link.")
+        if run.interventions:
+            back = min(event.at for event in run.interventions) - 1
+            st.button(
+                f"Undo all ({len(run.interventions)})",
+                on_click=lambda: state.go(replace(run, interventions=()), max(back, 0)),
+            )

@@ -1,0 +1,20 @@
+"""A decision's answer, in two lines."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.diagnosis.verdict import verdict_of
+from xrlcore.sim.replay import Moment
+from xrlcore.text import escape_markdown, plural
+
+
+def verdict_lines(moment: Moment, checks: Sequence[RouteCheck] | None, key: str) -> None:
+    """With a `key` that starts with "verdict", each line is cut to the width: nothing jumps."""
+    headline, detail = verdict_of(moment, checks)
+    icon = ":green[:material/check_circle:]" if moment.accepted else ":red[:material/cancel:]"
+    dropped = len(moment.dropped)
+    badge = f" :orange-badge[{plural(dropped, 'lightpath')} just dropped]" if dropped else ""
+    with st.container(key=key):
+        st.markdown(f"{icon} **{escape_markdown(headline)}**{badge}\n\n{escape_markdown(detail)}")

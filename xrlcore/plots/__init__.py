@@ -1,0 +1,1 @@
+"""Data in, picture out: for the dashboard, reports and notebooks."""

@@ -1,0 +1,134 @@
+"""The topology by geography, with values on its links and routes over it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from xrlcore.network.layout import Points, node_positions
+from xrlcore.network.topology import Topology
+from xrlcore.plots.picture import draw
+
+WIDTH, HEIGHT = 600, 340
+_MARGIN = np.array([48.0, 24.0])
+_CROWDED = 26  # nodes; beyond this, only those that matter now are named
+_LABEL_CHARACTERS = 18
+
+
+class DrawnRoute(NamedTuple):
+    nodes: Sequence[int]
+    colour: str
+    title: str = ""
+    chosen: bool = False  # drawn thick
+    fits: bool = True  # dashed if not
+
+
+def network_map(
+    topology: Topology,
+    values: Sequence[float] | None = None,
+    notes: Sequence[str] | None = None,
+    *,
+    routes: Sequence[DrawnRoute] = (),
+    marked: Mapping[int, str] | None = None,
+    down: Collection[int] = (),
+    ends: Sequence[int] = (),
+    colour: str = "currentColor",
+) -> Markup:
+    """An SVG map, as wide as its container.
+
+    `values`, from 0 to 1, set each link's width and darkness in `colour`, and `notes` end their
+    tooltips. `marked` links carry a badge with the given short text. `down` links are crossed
+    out, and the `ends` of a request are filled.
+    """
+    points, label_places = _geometry(topology)
+    crowded = len(points) > _CROWDED
+    scale = 0.55 if crowded else 1.0
+    links = []
+    for index, link in enumerate(topology.links):
+        value = 0.3 if values is None else min(max(float(values[index]), 0), 1)
+        note = "cut" if index in down else notes[index] if notes else ""
+        links.append(
+            {
+                "path": _path(points[[link.a, link.b]]),
+                "middle": points[[link.a, link.b]].mean(axis=0).round(1),
+                "width": round(scale * (2 + 11 * value**2), 1),
+                "opacity": round(0.12 + 0.38 * value**2, 2),
+                "title": f"{topology.link_label(index)}, {link.km:,.0f} km{note and ': '}{note}",
+                "down": index in down,
+                "badge": (marked or {}).get(index),
+            }
+        )
+    named = {*ends, *(node for route in routes if route.chosen for node in route.nodes)}
+    named |= {end for at in marked or () for end in (topology.links[at].a, topology.links[at].b)}
+    nodes = [
+        {
+            "at": points[index].round(1),
+            "title": label,
+            "label": _short(label) if not crowded or index in named else "",
+            "label_at": label_places[index].round(1),
+            "is_end": index in ends,
+        }
+        for index, label in enumerate(topology.labels)
+    ]
+    drawn = list(zip(routes, _lanes(points, routes, 3.4 * scale), strict=True))
+    return draw(
+        "network_map.svg",
+        size=(WIDTH, HEIGHT),
+        name=topology.name,
+        links=links,
+        nodes=nodes,
+        routes=sorted(drawn, key=lambda pair: pair[0].chosen),
+        colour=colour,
+        scale=scale,
+    )
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= _LABEL_CHARACTERS else label[: _LABEL_CHARACTERS - 1] + "…"
+
+
+def _path(points: Points) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points.tolist())
+
+
+def _lanes(points: Points, routes: Sequence[DrawnRoute], spacing: float) -> list[str]:
+    """Each route's path. Those that share a link run side by side."""
+    sharing: dict[tuple[int, ...], list[int]] = {}
+    for index, route in enumerate(routes):
+        for hop in pairwise(route.nodes):
+            sharing.setdefault(tuple(sorted(hop)), []).append(index)
+    paths = [""] * len(routes)
+    for link, users in sharing.items():
+        segment = points[list(link)]
+        dx, dy = segment[1] - segment[0]
+        normal = np.array([-dy, dx]) / max(float(np.hypot(dx, dy)), 1e-9)
+        widths = np.array([2.0 if routes[user].chosen else 1.0 for user in users]) * spacing
+        for user, offset in zip(users, widths.cumsum() - (widths + widths.sum()) / 2, strict=True):
+            paths[user] += _path(segment + offset * normal)
+    return paths
+
+
+@lru_cache(maxsize=16)
+def _geometry(topology: Topology) -> tuple[Points, Points]:
+    """The nodes' places, and the centres of their labels on the side that covers the least."""
+    box = np.array([WIDTH, HEIGHT])
+    points = node_positions(topology, *(box - 2 * _MARGIN)) + _MARGIN
+    ends = np.array([(link.a, link.b) for link in topology.links])
+    along = np.linspace(0, 1, 40 if len(ends) < 200 else 2)[:, None, None]
+    ink = (points[ends[:, 0]] * along + points[ends[:, 1]] * (1 - along)).reshape(-1, 2)
+    sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (0.8, -1), (-0.8, -1), (0.8, 1), (-0.8, 1)])
+    places = np.empty_like(points)
+    for index, label in enumerate(topology.labels):
+        half = np.array([3.5 * len(_short(label)), 7.0])
+        options = np.clip(points[index] + sides * (half + 10), half, box - half)
+        covered = (np.abs(ink - options[:, None]) < half + 4).all(axis=2).sum(axis=1)
+        places[index] = options[covered.argmin()]
+        if len(points) < 200:
+            text = places[index] + np.linspace(-1, 1, 60)[:, None] * [half[0], 0]
+            ink = np.concatenate([ink, text + np.array([0, 5]), text - np.array([0, 5])])
+    return points, places

@@ -1,0 +1,35 @@
+"""Pictures that change on every step are plain SVG and HTML.
+
+A browser paints them in milliseconds, where a Vega chart takes a tenth of a second each. They
+take the page's text colour, and need no script. An element with `data-request` stands for that
+request: the dashboard opens it on a click.
+"""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from xrlcore.plots import theme
+from xrlcore.text import percent, plural
+
+
+def draw(template: str, **values: Any) -> Markup:
+    """Fill one of `plots/templates`. Every value that is not `Markup` is escaped."""
+    return Markup(_environment().get_template(template).render(**values))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("xrlcore.plots"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(percent=percent, plural=plural)
+    environment.globals.update(theme=theme)
+    return environment

@@ -1,0 +1,54 @@
+"""One colour for each route, verdict and policy, everywhere.
+
+All are mid-tones that read on light and dark backgrounds, and colour is never the only cue.
+"""
+
+from collections.abc import Iterable
+
+from xrlcore.policies.names import AGENTS, HEURISTICS
+
+_ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
+NEUTRAL = "#8b919a"
+
+VERDICT_COLOURS = {
+    "accepted": "#1fa37a",
+    "no_room": "#dc4a26",
+    "wrong_route": "#d45fa6",
+    "declined": "#b8a100",
+}
+VERDICT_LABELS = {
+    "accepted": "Accepted",
+    "no_room": "No room",
+    "wrong_route": "Wrong route",
+    "declined": "Declined",
+}
+REJECT = VERDICT_COLOURS["no_room"]
+
+# SHAP's usual pair: a push towards the class, or a high value; and the opposite.
+TOWARDS, AWAY = "#e0386b", "#2f8fe0"
+NO_BLOCK = "#e6a800"
+
+_POLICIES = dict(
+    zip(
+        (*AGENTS, *HEURISTICS),
+        (
+            *("#e69f00", "#a764d9", "#2f7fe0", "#1fa37a"),
+            *("#b59a7c", "#7d8590", "#56b4c9", "#d45fa6", "#a9a93c", "#dc4a26"),
+        ),
+        strict=True,
+    )
+)
+
+
+def route_colour(x: int) -> str:
+    """Routes past the fifth share a grey; their numbers tell them apart."""
+    return _ROUTES[x] if x < len(_ROUTES) else NEUTRAL
+
+
+def action_colours(k: int) -> list[str]:
+    """In the order of `sim.features.action_labels`."""
+    return [*(route_colour(x) for x in range(k)), REJECT]
+
+
+def policy_colours(names: Iterable[str]) -> list[str]:
+    return [_POLICIES.get(name.partition("@")[0], "#6f63c9") for name in names]
