@@ -65,10 +65,10 @@ def chart(
 
 
 def table(rows: pd.DataFrame, caption: str, name: str, **options: Any) -> Any:
-    """`options` go to `st.dataframe`, whose result this is."""
+    """`options` go to `st.dataframe`, whose result this is. `data` may be the rows styled."""
     from xrlcore.plots import export
 
-    event = st.dataframe(rows, **{"key": f"table_{name}", "hide_index": True, **options})
+    event = st.dataframe(**{"data": rows, "key": f"table_{name}", "hide_index": True, **options})
     with st.container(horizontal=True, wrap=False):
         st.caption(caption, width="stretch")
         _download("CSV", f"{name}.csv", lambda: export.to_csv(rows))

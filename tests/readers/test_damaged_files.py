@@ -13,7 +13,7 @@ from xrlcore.network.demands import read_traffic
 from xrlcore.network.modulation_tables import read_modulations
 from xrlcore.network.readers import read_topology
 from xrlcore.network.route_lists import read_routes
-from xrlcore.network.templates import templates
+from xrlcore.network.templates import TEMPLATES
 from xrlcore.sim.traces import read_trace
 
 ENTITIES = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><graphml>&b;</graphml>'
@@ -63,10 +63,9 @@ def mutations(data, seed):
 
 @pytest.mark.parametrize("name", [*SAMPLES, *TABLES])
 def test_a_damaged_file_is_read_or_refused(save, name):
-    files = templates()
-    topology = read_topology(save(files["topology.csv"]))
+    topology = read_topology(save(TEMPLATES["topology.csv"]()))
     read = TABLES.get(name, TABLES["topology.csv"])
-    data = files.get(name) or SAMPLES[name].encode()
+    data = TEMPLATES[name]() if name in TABLES else SAMPLES[name].encode()
     assert len(list(read(save(data, name), topology)))
     for changed in mutations(data, name):
         with suppress(InputError):
@@ -98,7 +97,7 @@ def test_refusals_name_the_file_and_the_cause(save, name, content, cause):
 
 
 def workbook_with(sheet):
-    original, data = zipfile.ZipFile(io.BytesIO(templates()["topology.xlsx"])), io.BytesIO()
+    original, data = zipfile.ZipFile(io.BytesIO(TEMPLATES["topology.xlsx"]())), io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in original.namelist():
             archive.writestr(name, sheet if name.endswith("sheet2.xml") else original.read(name))

@@ -66,13 +66,12 @@ def templates(
 ) -> None:
     """Write example files: a topology, traffic, a trace, modulations, routes and a scenario."""
     from xrlcore.files import write_atomically
-    from xrlcore.network.templates import templates
+    from xrlcore.network.templates import TEMPLATES
 
-    files = templates()
-    if taken := [name for name in files if (folder / name).exists()]:
+    if taken := [name for name in TEMPLATES if (folder / name).exists()]:
         raise InputError(f"{str(folder)!r} already holds {some(taken)}. Choose another folder.")
-    for name, data in files.items():
-        write_atomically(folder / name, data)
+    for name, content in TEMPLATES.items():
+        write_atomically(folder / name, content())
         say(folder / name)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 from xrlcore.network.modulation import DEFAULT_MODULATIONS
@@ -36,33 +36,34 @@ k = 3
 """
 
 
-def templates() -> dict[str, bytes]:
-    """File contents by name."""
-    links = [(_CITIES[a], _CITIES[b], km) for a, b, km in _LINKS]
-    matrix = [(city, *row) for city, row in zip(_CITIES, _WEIGHTS, strict=True)]
-    return {
-        "topology.csv": _csv("source,target,km", links),
-        "topology.xlsx": _workbook(),
-        "traffic-matrix.csv": _csv(",".join(["from/to", *_CITIES]), matrix),
-        "demands.csv": _csv(
-            "source,target,weight",
-            [("Amsterdam", "Frankfurt", 8), ("Frankfurt", "Milan", 2), ("Paris", "Zürich", 3)],
-        ),
-        "trace.csv": _csv(
-            "arrival,holding (s),src,dst,bit_rate (Gb/s)",
-            [
-                ("2025-03-14 09:00:00", 3600, "Amsterdam", "Milan", 400),
-                ("2025-03-14 09:00:40", 900, "Paris", "Frankfurt", 100),
-                ("2025-03-14 09:02:15", 7200, "Zürich", "Amsterdam", 800),
-            ],
-        ),
-        "modulations.csv": _csv(
-            "name,bits,reach (km)",
-            [(m.name, f"{m.bits:g}", int(m.reach_km or 0) or "") for m in DEFAULT_MODULATIONS],
-        ),
-        "routes.csv": _csv("route,nodes", _routes()),
-        "scenario.toml": _SCENARIO.encode(),
-    }
+_TRACE = [
+    ("2025-03-14 09:00:00", 3600, "Amsterdam", "Milan", 400),
+    ("2025-03-14 09:00:40", 900, "Paris", "Frankfurt", 100),
+    ("2025-03-14 09:02:15", 7200, "Zürich", "Amsterdam", 800),
+]
+
+TEMPLATES: dict[str, Callable[[], bytes]] = {
+    "topology.csv": lambda: _csv(
+        "source,target,km", ((_CITIES[a], _CITIES[b], km) for a, b, km in _LINKS)
+    ),
+    "topology.xlsx": lambda: _workbook(),
+    "traffic-matrix.csv": lambda: _csv(
+        ",".join(["from/to", *_CITIES]),
+        ((city, *row) for city, row in zip(_CITIES, _WEIGHTS, strict=True)),
+    ),
+    "demands.csv": lambda: _csv(
+        "source,target,weight",
+        [("Amsterdam", "Frankfurt", 8), ("Frankfurt", "Milan", 2), ("Paris", "Zürich", 3)],
+    ),
+    "trace.csv": lambda: _csv("arrival,holding (s),src,dst,bit_rate (Gb/s)", _TRACE),
+    "modulations.csv": lambda: _csv(
+        "name,bits,reach (km)",
+        ((m.name, f"{m.bits:g}", int(m.reach_km or 0) or "") for m in DEFAULT_MODULATIONS),
+    ),
+    "routes.csv": lambda: _csv("route,nodes", _routes()),
+    "scenario.toml": _SCENARIO.encode,
+}
+"""What makes each file's content, by the file's name."""
 
 
 def _csv(header: str, rows: Iterable[Sequence[object]]) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 from xrlcore.errors import InputError, quote
 from xrlcore.files import replacing, write_atomically
 from xrlcore.locations import shipped
+from xrlcore.network.readers import NAMES
 from xrlcore.pipeline.store import create_study, locked, new_study_folder
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
 from xrlcore.policies.names import AGENTS, HEURISTICS
@@ -51,7 +52,9 @@ def save_study(
     scenario: Scenario, agent: NeuralPolicy | None = None, trace: Path | None = None
 ) -> tuple[Study, Path | None]:
     """A new study among the user's, with nothing trained. Also returns its copy of the trace."""
-    folder, kept = new_study_folder(scenario.name), None
+    # A study named "germany50" would change what that name means as a SCENARIO.
+    name = f"my-{scenario.name}" if _plain(scenario.name) in NAMES else scenario.name
+    folder, kept = new_study_folder(name), None
     if trace:
         kept = folder / "traces" / f"{_plain(trace.stem) or 'trace'}{trace.suffix.lower()}"
         with replacing(kept) as partial:

@@ -120,9 +120,7 @@ class _Assembly:
         points = [site.degrees if claimed else site.drawn for site in sites]
         known = [point for point in points if point]
         if len(set(known)) < 2:
-            self.notes.append(
-                "The nodes have no coordinates, so the drawing is laid out by length."
-            )
+            self.notes.append("The nodes have no coordinates, so the drawing follows the links.")
             return [None] * len(points), False
 
         geographic = all(abs(x) <= 180 and abs(y) <= 90 for x, y in known)

@@ -1,0 +1,77 @@
+import json
+import re
+
+import networkx as nx
+import pytest
+
+from support.pages import finish, open_page, text_of
+from xrlcore.network.readers import read_topology
+from xrlcore.network.templates import TEMPLATES
+from xrlcore.pipeline.study import Study
+from xrlcore.plots.explorer import explorer, link_table
+from xrlcore.plots.export import to_csv
+
+HOSTILE = ["</script><img src=x onerror=alert(1)>", "[href](http://example.com)", "=1+1"]
+
+
+@pytest.fixture(autouse=True)
+def own_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("XRL_HOME", str(tmp_path))
+    monkeypatch.setenv("XRL_SERVED", '{"allow_jobs": true}')
+
+
+def upload(app, key, name, content):
+    return finish(app.file_uploader(key=key).set_value((name, content, "text/csv")).run())
+
+
+@pytest.mark.parametrize("k", [1, 10])
+def test_a_pairs_routes(k):
+    app = open_page("network", scenario="operator", policy="ksp-ff", set=f"k={k}")
+    rows = app.dataframe[0].value
+    assert len(rows) == k
+    assert rows.iloc[0].tolist() == ["Route 1", 300, 1, "16QAM", 3, "Ithaca → College Park"]
+    to = next(box for box in app.selectbox if box.label == "To")
+    assert "two different nodes" in text_of(finish(to.set_value(11).run()))
+
+
+def test_from_uploads_to_a_saved_study():
+    app = open_page("network", view="bring-your-own")
+    app = upload(app, "topology", "core.csv", b"from;to\nA;B")
+    assert "core.csv: no length is stated" in text_of(app)
+
+    app = upload(app, "topology", "core.xlsx", TEMPLATES["topology.xlsx"]())
+    app = upload(app, "traffic", "matrix.csv", TEMPLATES["traffic-matrix.csv"]())
+    app = upload(app, "trace", "March.csv", TEMPLATES["trace.csv"]())
+    said = text_of(app)
+    for fact in ("5 nodes, 7 links", "busiest, Amsterdam to Frankfurt", "trace has 3 requests"):
+        assert fact in said
+
+    app = finish(app.button(key="to_live").click().run())
+    run, scenario = app.session_state.place.run, Study("core").scenario
+    assert (run.scenario, run.policy, run.traffic().length) == ("core", "ksp-ff", 3)
+    assert f"At **{scenario.load:,g} Erlang**" in said
+    assert not app.error
+
+
+def test_a_view_only_dashboard_takes_no_uploads(monkeypatch):
+    open_page("network")
+    monkeypatch.setattr("ui.state.view_only", lambda: True)
+    app = open_page("network", view="bring-your-own")
+    assert "view-only" in text_of(app)
+    assert not app.file_uploader
+
+
+def test_names_stay_text_in_the_explorer_and_its_table(tmp_path):
+    topology = read_topology(nx.cycle_graph(HOSTILE), default_km=10)
+    page = explorer(topology)
+    assert "<img" not in page
+    assert not re.search(r"<(script|link)[^>]*(src|href)=", page)
+    nodes = json.loads(
+        re.search(r"\{nodes: (\[.*\]), edges: \[", page.rpartition("<script>")[2])[1]
+    )
+    assert [node["label"] for node in nodes] == HOSTILE
+
+    (tmp_path / "links.csv").write_bytes(to_csv(link_table(topology)))
+    assert b",=" not in (tmp_path / "links.csv").read_bytes()
+    again = read_topology(tmp_path / "links.csv")
+    assert (again.labels, again.links) == (topology.labels, topology.links)

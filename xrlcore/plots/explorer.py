@@ -1,0 +1,112 @@
+"""A network to pan, zoom and drag, as one offline page; and the tables that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from xrlcore.network.layout import node_positions
+from xrlcore.network.topology import Topology
+from xrlcore.plots.theme import NEUTRAL, route_colour
+from xrlcore.sim.features import route_label
+from xrlcore.sim.scenario import Scenario
+from xrlcore.text import plural, some
+
+if TYPE_CHECKING:
+    from xrlcore.sim.network import Route
+
+_FEW_NODES = 30  # beyond this, lengths appear only in tooltips
+
+
+def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> str:
+    """HTML that loads nothing. `routes`, by their place among a pair's candidates, are coloured."""
+    from jinja2 import ChoiceLoader, PackageLoader
+    from pyvis.network import Network
+
+    routes, labels = routes or {}, topology.labels
+    few = len(labels) <= _FEW_NODES
+    ends = {route.nodes[end] for route in routes.values() for end in (0, -1)}
+    size = max(1.0, len(labels) / 60) ** 0.5
+    graph = Network(directed=True)  # an undirected one searches all its edges for each new one
+    for at, (x, y) in enumerate(node_positions(topology, 760 * size, 440 * size).tolist()):
+        about = f"{labels[at]} (id {topology.nodes[at].id})"
+        colour, radius = (route_colour(0), 10) if at in ends else (NEUTRAL, 6 if few else 4)
+        graph.add_node(at, labels[at], color=colour, size=radius, x=x, y=y, title=about)
+
+    lanes: dict[tuple[int, ...], int] = {}
+    for x, route in routes.items():
+        for hop in map(tuple, map(sorted, pairwise(route.nodes))):
+            lane = lanes[hop] = lanes.get(hop, -1) + 1
+            side = "curvedCW" if lane % 2 else "curvedCCW"
+            graph.add_edge(
+                *hop,
+                arrows="",
+                title=f"{route_label(x)}: {route.km:,.0f} km",
+                color=route_colour(x),
+                width=4 if x == min(routes) else 2.5,
+                smooth={"enabled": True, "type": side, "roundness": 0.1 * ((lane + 1) // 2)},
+            )
+    # Last, so that no route covers a length.
+    for index, link in enumerate(topology.links):
+        length = f"{link.km:,.0f}"
+        about = f"{topology.link_label(index)}: {length} km"
+        graph.add_edge(link.a, link.b, arrows="", title=about, label=length if few else "")
+    # pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML.
+    graph.templateEnv.loader = ChoiceLoader(
+        [PackageLoader("xrlcore.plots"), PackageLoader("pyvis")]
+    )
+    graph.path = "explorer.html"
+    return str(graph.generate_html())
+
+
+def describe(topology: Topology) -> str:
+    return (
+        f"{plural(len(topology.nodes), 'node')}, {plural(len(topology.links), 'link')} and "
+        f"{topology.total_km:,.0f} km of fibre"
+    )
+
+
+def scenario_facts(scenario: Scenario) -> list[str]:
+    """Plain text, which may hold users' names."""
+    sharing = "in each direction" if scenario.spectrum != "shared" else "for both directions"
+    formats = [
+        f"{m.name} to {m.reach_km:,.0f} km" if m.reach_km else f"{m.name} at any length"
+        for m in sorted(scenario.modulations, key=lambda m: -m.bits)
+    ]
+    limit = f" No route may exceed {scenario.max_km:,.0f} km." if scenario.max_km else ""
+    rates = [rate for rate, _ in scenario.bit_rates]
+    mix = " to ".join(dict.fromkeys(f"{rate:g}" for rate in (min(rates), max(rates))))
+    real = f" ({scenario.real_load:,.0f} real)" if scenario.truncate_holding else ""
+    return [
+        f"{plural(scenario.slots, 'slot')} a link, {sharing}. A lightpath adds "
+        f"{plural(scenario.guard_slots, 'guard slot')}.",
+        f"{some(formats, 8)}.{limit}",
+        f"{scenario.load:,g} Erlang{real} in requests of {mix} Gb/s, spread "
+        f"{'by a traffic matrix' if scenario.traffic else 'evenly over all pairs'}.",
+    ]
+
+
+def route_table(topology: Topology, routes: Sequence[Route], bit_rate: float) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Route": route_label(x),
+            "Length (km)": round(route.km, 1),
+            "Hops": route.hops,
+            "Modulation": route.modulation.name if route.modulation else "out of reach",
+            "Slots needed": route.slots_needed(bit_rate) or None,
+            "Through": " → ".join(topology.labels[node] for node in route.nodes),
+        }
+        for x, route in enumerate(routes)
+    )
+
+
+def link_table(topology: Topology) -> pd.DataFrame:
+    """An edge list, which `read_topology` reads back."""
+    labels = topology.labels
+    return pd.DataFrame(
+        {"Source": labels[link.a], "Target": labels[link.b], "Length (km)": link.km}
+        for link in topology.links
+    )
