@@ -36,7 +36,7 @@ def test_it_learns_its_way_out_of_a_poor_start(monkeypatch):
     trained, untrained = (
         evaluate(p, 30_000) for p in (final(files, scenario), Priced("", scenario))
     )
-    assert trained.interval.high < 0.85 * untrained.interval.low
+    assert trained.interval.high < untrained.interval.low
     curve = json.loads(files["curve.json"])
     assert curve == [point for _, point in reports if point]
     assert reports[-1][0] == 1

@@ -44,7 +44,7 @@ class Option(NamedTuple):
     def label(self) -> str:
         if not self.is_placement:
             return "Rejecting"
-        return f"{route_label(self.action)}, {slots_label(self.slot, self.width)}"
+        return f"{route_label(self.action)} at {slots_label(self.slot, self.width)}"
 
 
 class Part(NamedTuple):
@@ -87,6 +87,11 @@ class Costs:
         """In the policy's `unit`."""
         return option.exact / UNIT
 
+    def path(self, option: Option) -> str:
+        if not option.is_placement:
+            return ""
+        return path_label(self.moment.network, self.moment.routes[option.action])
+
     def items(self, option: Option) -> dict[tuple[str, int], int]:
         """The option's cost by (term, grid or pair). The values add up to `option.exact`."""
         if not option.is_placement:
@@ -126,14 +131,15 @@ class Costs:
         opening = f"{chosen.label} cost {amount(self.cost(chosen))} {unit}"
         if not other:
             return f"{opening}, and was the only placement with room."
-        if other.exact == chosen.exact:
-            return f"{opening}, and so did {other.label}: a tie goes to the earlier route and slot."
-        role = "the runner-up, " if other == self.runner_up else ""
         name = other.label if other.is_placement else "rejecting"
+        if other.exact == chosen.exact:
+            return f"{opening}, and so did {name}: a tie goes to the earlier route and lower slot."
+        if other == self.runner_up:
+            name = f"the runner-up ({name})"
         extra = amount(self.cost(other) - self.cost(chosen))
-        sentences = [f"{opening}; {role}{name}, would have cost {extra} more."]
+        sentences = [f"{opening}; {name} would have cost {extra} more."]
         parts = [part for part in self.parts(other) if part.term != "lost"]
-        for lead, sign in (("It saved most on", 1), ("It paid most for", -1)):
+        for lead, sign in (("The choice saved most on", 1), ("It lost most on", -1)):
             part = max(parts, key=lambda part: sign * part.saving, default=None)
             if part and sign * part.saving > 0:
                 sentences.append(f"{lead} {phrase(part)} ({amount(abs(part.saving))}).")
@@ -141,11 +147,10 @@ class Costs:
 
     def option_rows(self) -> list[dict[str, Any]]:
         """A row for each option, with its cost by term."""
-        network, routes = self.moment.network, self.moment.routes
         return [
             {
                 "option": option.label,
-                "path": path_label(network, routes[option.action]) if option.is_placement else "",
+                "path": self.path(option),
                 "action": option.action,
                 "first_slot": option.slot,
                 "cost": self.cost(option),
@@ -163,12 +168,14 @@ class Costs:
             "parts": [part._asdict() for part in self.parts()],
         }
 
-    def table(self, other: Option | None = None, most: int = 8) -> list[dict[str, str]]:
+    def table(self, other: Option | None = None, most: int | None = 8) -> list[dict[str, str]]:
         """The parts that differ most, the rest and the total, as text under column headings."""
         other, parts = other or self.runner_up, self.parts(other)
         if not self.chosen:
             return []
-        rows = [(TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, most)]
+        rows = [
+            (TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, most or len(parts))
+        ]
         rows.append(("Total", "", self.cost(self.chosen), self.cost(other) if other else 0))
         return [
             {"Term": term, "Where": where, self.chosen.label: amount(ours)}

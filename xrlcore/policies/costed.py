@@ -17,6 +17,7 @@ class CostedPolicy(Policy):
     observes = False
     unit: str
     """What a cost is counted in."""
+    unit_note: str
 
     def __init__(self, name: str, scenario: Scenario, outlook: Outlook, tariff: Tariff) -> None:
         super().__init__(name, scenario)
@@ -34,7 +35,8 @@ class Mscl(CostedPolicy):
     pair's best route, averaged over the bit rates.
     """
 
-    unit = "placements lost"
+    unit = "placements"
+    unit_note = "A placement is one way to fit a future request on a node pair's best route."
 
     def __init__(self, scenario: Scenario, outlook: Outlook | None = None) -> None:
         outlook = outlook or Outlook.of(scenario, own_network(scenario, MSCL_ROUTES))

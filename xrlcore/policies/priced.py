@@ -1,7 +1,4 @@
-"""The priced agent: a few learned curves and a weight for each link, turned into a tariff.
-
-One point is the price of one slot on an average link that is half full.
-"""
+"""The priced agent: a few learned curves and a weight for each link, turned into a tariff."""
 
 from __future__ import annotations
 
@@ -60,6 +57,7 @@ class Priced(CostedPolicy):
     """Takes the route and slot with the lowest cost, or declines if that exceeds the worth."""
 
     unit = "points"
+    unit_note = "One point is the price of a slot on an average link that is half full."
 
     def __init__(
         self,

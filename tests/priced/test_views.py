@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from xrlcore.diagnosis.costs import costs_of
+from xrlcore.locations import shipped
+from xrlcore.plots.costs import options_chart, parts_chart
+from xrlcore.plots.curves import curve_charts
+from xrlcore.plots.export import chart_data
+from xrlcore.policies.costed import Mscl
+from xrlcore.policies.priced import Priced, starting_genes
+from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.replay import Replay
+from xrlcore.sim.traffic import PoissonTraffic
+
+SCENARIO = load_scenario("deeprmsa", load=400)
+
+
+def agent(scenario=SCENARIO):
+    changes = {"worth": np.array([1.8]), "price": np.array([2.0, -1, 2])}
+    return Priced("priced", scenario, starting_genes(scenario) | changes)
+
+
+def first(policy, verdict):
+    replay = Replay(policy, PoissonTraffic(policy.scenario))
+    code = ("accepted", "no_room", "wrong_route", "declined").index(verdict)
+    return replay.moment(replay.find(1500, lambda log: log.decisions["verdict"] == code))
+
+
+def page(moment):
+    from ui.priced import show_costs, show_curves
+
+    show_costs(moment)
+    show_curves(moment.policy)
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    monkeypatch.syspath_prepend(shipped("dashboard"))
+
+    def show(moment):
+        app = AppTest.from_function(page, args=(moment,), default_timeout=60).run()
+        assert not app.exception
+        return app
+
+    return show
+
+
+def test_the_bars_add_up_to_the_costs():
+    costs = costs_of(first(agent(), "accepted"))
+    totals = chart_data(options_chart(costs)).groupby("Option", sort=False)["Cost"].sum()
+    assert totals.tolist() == [costs.cost(option) for option in costs.options[: len(totals)]]
+    for other in costs.options[1:]:
+        saving = chart_data(parts_chart(costs, other))["Saving"].sum()
+        assert saving == costs.cost(other) - costs.cost(costs.chosen)
+
+
+def test_the_price_curve_is_the_agents():
+    policy = agent()
+    rows = chart_data(curve_charts(policy)[0].chart).set_index(["Stage", "Link in use (%)"])
+    prices = rows["Points a slot"]
+    assert prices["Learned", 50] == pytest.approx(1)
+    assert prices["Learned", 90] == policy.price_curve[10] > prices["Before training", 90]
+
+
+@pytest.mark.parametrize(
+    ("build", "verdict", "opening"),
+    [
+        (agent, "declined", "Rejecting cost"),
+        (Mscl, "accepted", "Route"),
+        (Mscl, "no_room", "No route had room"),
+    ],
+)
+def test_the_answer_comes_first(shown, build, verdict, opening):
+    assert shown(first(build(SCENARIO), verdict)).markdown[0].value.startswith(opening)
+
+
+def test_the_choice_can_be_compared_with_rejecting(shown):
+    moment = first(agent(), "accepted")
+    costs, app = costs_of(moment), shown(moment)
+    assert "runner" in app.markdown[0].value
+    app.selectbox[0].select(costs.rejecting).run()
+    assert "rejecting would have cost" in app.markdown[0].value
+
+
+def test_a_network_where_nothing_fits_still_shows(shown):
+    app = shown(first(agent(SCENARIO.replace(max_km=1)), "no_room"))
+    assert app.markdown[0].value.startswith("No route had room")
