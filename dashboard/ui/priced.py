@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from ui import show
-from xrlcore.diagnosis.costs import amount, costs_of
+from xrlcore.diagnosis.cost_parts import amount
+from xrlcore.diagnosis.costs import costs_of
 from xrlcore.plots.costs import options_chart, parts_chart, shown_options
 from xrlcore.plots.curves import curve_charts, summary
 from xrlcore.policies.priced import Priced

@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from xrlcore.diagnosis.costs import costs_of, fold, link_prices
+from xrlcore.diagnosis.cost_parts import fold
+from xrlcore.diagnosis.costs import costs_of, link_prices
 from xrlcore.errors import InputError
 from xrlcore.pipeline.agents import make_policy
 from xrlcore.policies.costed import Mscl

@@ -5,7 +5,8 @@ from __future__ import annotations
 import altair as alt
 import pandas as pd
 
-from xrlcore.diagnosis.costs import TERMS, Costs, Option, amount, fold, phrase
+from xrlcore.diagnosis.cost_parts import TERMS, Option, amount, fold, phrase
+from xrlcore.diagnosis.costs import Costs
 from xrlcore.plots.theme import NEUTRAL, REJECT, VERDICT_COLOURS
 
 TERM_COLOURS = dict(zip(TERMS, ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", REJECT), strict=True))

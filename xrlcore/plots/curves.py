@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from xrlcore.diagnosis.costs import amount
+from xrlcore.diagnosis.cost_parts import amount
 from xrlcore.plots.theme import NEUTRAL, policy_colours
 from xrlcore.policies.costing import NEVER, UNIT
 from xrlcore.policies.priced import Priced
@@ -36,7 +36,8 @@ def summary(agent: Priced) -> str:
     ratio = agent.grid_weight[dearest] / agent.grid_weight[cheapest]
     rule = "It never declines a request that fits."
     if agent.tariff.worth != NEVER:
-        rule = f"It declines a request that would cost {agent.tariff.worth / UNIT:,.0f} points or more."
+        worth = agent.tariff.worth / UNIT
+        rule = f"It declines a request that would cost {worth:,.0f} points or more."
     return (
         f"A slot costs {amount(agent.price_curve[-1])} points on an average link that is empty, "
         f"and {amount(agent.price_curve[0])} as it fills up. At equal use, one on "

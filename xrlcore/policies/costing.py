@@ -129,7 +129,7 @@ def cheapest(parameters: Parameters, fabric: Fabric, offer: Offer) -> tuple[int,
     action, first_slot, lowest = fabric.k, FIRST_FIT, tariff.worth
     for x in range(fabric.size[offer.src, offer.dst]):
         route = fabric.first[offer.src, offer.dst] + x
-        lowest, slot = _cheapest_on(parameters, fabric, offer, route, lowest, np.int64(-1))
+        lowest, slot = _cheapest_on(parameters, fabric, offer, route, lowest, -1)
         if slot >= 0:
             action, first_slot = x, slot
     return action, first_slot
@@ -140,7 +140,7 @@ def quote_route(
     parameters: Parameters, fabric: Fabric, offer: Offer, route: int, skip: int
 ) -> tuple[int, int]:
     """The cost and slot of a route's cheapest placement other than `skip`; slot -1 if none."""
-    return _cheapest_on(parameters, fabric, offer, route, np.int64(NEVER), skip)
+    return _cheapest_on(parameters, fabric, offer, route, NEVER, skip)
 
 
 @kernel
@@ -163,4 +163,4 @@ def itemise(
         links[hop, 2] = _position_cost(tariff, slot, width)
     for member in range(survey_route(tariff.watch, survey, free, grids)):
         alone = survey.members[member : member + 1]
-        pairs[alone[0]] = loss(tariff.watch, survey, alone, slot, width, np.int64(NEVER))
+        pairs[alone[0]] = loss(tariff.watch, survey, alone, slot, width, NEVER)

@@ -89,7 +89,7 @@ def forget(survey: Survey) -> None:
 @inline
 def _count(watch: Watch, survey: Survey, free: Words, pair: int) -> None:
     words, bands, steps = len(survey.words), len(watch.widths), watch.shifts.shape[1]
-    route_spectrum(watch.fabric, free, np.uint32(watch.routes[np.uint32(pair)]), survey.words)
+    route_spectrum(watch.fabric, free, watch.routes[np.uint32(pair)], survey.words)
     for band in range(bands):
         row, widths, left = pair * bands + band, load(watch.widths, band), fill(0)
         above = 0  # free slots that begin the words after this one
