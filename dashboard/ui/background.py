@@ -25,13 +25,14 @@ _PATIENCE = 0.05  # seconds that a page waits before it shows progress instead
 _ABANDONED = 5.0  # seconds without a viewer, after which work stops
 
 _pool = ThreadPoolExecutor(3, thread_name_prefix="xrl-background")
+_quick_pool = ThreadPoolExecutor(2, thread_name_prefix="xrl-quick")
 _lock = threading.Lock()
 
 
 class _Job:
-    def __init__(self, function: Callable[[Progress], Any]) -> None:
+    def __init__(self, function: Callable[[Progress], Any], quick: bool) -> None:
         self.done, self.watched = 0.0, time.monotonic()
-        self.future: Future[Any] = _pool.submit(self._run, function)
+        self.future: Future[Any] = (_quick_pool if quick else _pool).submit(self._run, function)
 
     def _run(self, function: Callable[[Progress], Any]) -> Any:
         self._report(0.0)
@@ -50,16 +51,19 @@ class _Job:
 _jobs: LRUCache[Hashable, _Job] = LRUCache(128)
 
 
-def later(key: Hashable, label: str, function: Callable[[Progress], T]) -> T | None:
+def later(
+    key: Hashable, label: str, function: Callable[[Progress], T], quick: bool = False
+) -> T | None:
     """The function's result; or None, with progress shown here and a rerun once it is ready.
 
     `key` must name all that the result depends on: viewers share it. The function runs in
     another thread, so it must not call Streamlit. An `InputError` is shown in its place.
+    `quick` work, which usually takes milliseconds, never queues behind long simulations.
     """
     with _lock:
         job = _jobs.get(key)
         if job is None or job.abandoned:
-            job = _jobs[key] = _Job(function)
+            job = _jobs[key] = _Job(function, quick)
             patience = _PATIENCE
         else:
             patience = 0

@@ -10,6 +10,7 @@ import streamlit as st
 from ui import state
 from ui.run_bar import bound
 from xrlcore.limits import MAX_BIT_RATE
+from xrlcore.network.topology import Topology
 from xrlcore.sim.interventions import Intervention, Kind
 
 SPEEDS = (1, 2, 4, 8)
@@ -74,6 +75,11 @@ def controls() -> None:
         label_visibility="collapsed",
         width=128,
     )
+    request_input()
+
+
+def request_input() -> None:
+    """The request's number, and what the last jump has to say."""
     bound(
         st.number_input,
         "request",
@@ -90,6 +96,17 @@ def controls() -> None:
         st.toast(notice)
 
 
+def choose_link(topology: Topology, down: frozenset[int], default: int, width: int) -> int:
+    """A link to cut or repair. One that is cut comes up first."""
+    return st.selectbox(
+        "Link",
+        range(len(topology.links)),
+        min(down, default=default),
+        lambda link: topology.link_label(link) + " (cut)" * (link in down),
+        width=width,
+    )
+
+
 def interventions() -> None:
     """Each takes effect with the next request, so stepping back undoes it exactly."""
     popover = st.popover(
@@ -99,7 +116,7 @@ def interventions() -> None:
         return
     run, at = state.run(), state.request() + 1
     replay, topology = run.replay(), run.open_scenario().topology
-    nodes, links = range(len(topology.nodes)), range(len(topology.links))
+    nodes = range(len(topology.nodes))
 
     def apply(kind: Kind, ends: tuple[int, int], bit_rate: float = 0.0) -> None:
         ids = tuple(topology.nodes[end].id for end in ends)
@@ -119,13 +136,7 @@ def interventions() -> None:
         st.markdown("**Cut or repair a link**")
         down = replay.moment(at - 1).after.down
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            link = st.selectbox(
-                "Link",
-                links,
-                min(down, default=0),
-                lambda link: topology.link_label(link) + " (cut)" * (link in down),
-                width=300,
-            )
+            link = choose_link(topology, down, 0, width=300)
             kind = "repair" if link in down else "cut"
             ends = topology.links[link].a, topology.links[link].b
             st.button(kind.title(), on_click=apply, args=(kind, ends), disabled=at >= replay.length)
