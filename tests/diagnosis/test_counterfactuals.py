@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from xrlcore.diagnosis import hotspots
-from xrlcore.diagnosis.comparisons import fork_sentence, ranking_sentence
+from xrlcore.diagnosis.comparisons import fork_sentence
 from xrlcore.diagnosis.decisions import decision_table, search
 from xrlcore.diagnosis.forks import fork, has_choice
 from xrlcore.diagnosis.opinions import from_the_start, in_this_state
+from xrlcore.diagnosis.overview import ranking_sentence
 from xrlcore.diagnosis.verdict import verdict_of
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.pipeline.runs import Run

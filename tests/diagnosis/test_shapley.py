@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.reasons import by_group, reasons, rival
+from xrlcore.diagnosis.reasons import by_group, contrast
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.shapley import feature_shapley, group_shapley, real_states
 from xrlcore.policies.function import FunctionPolicy
@@ -93,9 +93,6 @@ def test_values_add_up_for_any_number_of_routes(k, exact):
 def test_route_2_and_not_route_1_is_put_down_to_route_1_being_full():
     run = Run("operator", "ksp-ff")
     diagnosis = Diagnosis(run, run.replay().find(4000, lambda log: log.decisions["action"] == 1))
-    moment = diagnosis.moment
-    assert rival(moment) == 0
-    contrast = reasons(moment, by_group(diagnosis), instead_of=0)
-    assert contrast.total == pytest.approx(1)
-    assert "Route 2 leads Route 1 by 100 points" in contrast.sentence
-    assert "Most for: Route 1 (no room)" in contrast.sentence
+    sentence = contrast(diagnosis.moment, by_group(diagnosis))
+    assert "Route 2 leads Route 1 by 100 points" in sentence
+    assert "Most for: Route 1 (no room)" in sentence

@@ -82,19 +82,21 @@ def why(
 def _print(findings: Findings) -> None:
     from xrlcore.diagnosis import comparisons, wording
     from xrlcore.diagnosis.forks import has_choice
-    from xrlcore.diagnosis.reasons import reasons
+    from xrlcore.diagnosis.reasons import contrast, reasons
+    from xrlcore.diagnosis.what_if import what_if_sentence
 
     diagnosis = findings.diagnosis
-    moment, nearest = diagnosis.moment, diagnosis.nearest
+    moment, miss = diagnosis.moment, diagnosis.focus_miss
     say(f"Request {moment.number:,}, {diagnosis.run.policy}: {moment.verdict}")
     say(diagnosis.verdict)
-    if note := wording.early_note(diagnosis.run):
-        say(note)
+    for note in (wording.early_note(diagnosis.run), what_if_sentence(diagnosis.run, moment.number)):
+        if note:
+            say(note)
     _table(wording.route_rows(diagnosis))
     if note := wording.unlisted_note(diagnosis):
         say(f"{note}\n")
-    say(f"In the way: {wording.blockers_sentence(diagnosis, nearest)}")
-    _table(wording.blocker_rows(diagnosis, nearest))
+    say(f"In the way: {wording.blockers_sentence(diagnosis, miss)}")
+    _table(wording.blocker_rows(diagnosis, miss))
     say("Remedies, each verified on a copy of the network:")
     for advice in (*wording.instant_advice(diagnosis), *wording.searched_advice(diagnosis)):
         say(f"  {advice.title}{' (hindsight)' * advice.hindsight}: {advice.text}")
@@ -104,7 +106,7 @@ def _print(findings: Findings) -> None:
     for title, values in (("Reasons", findings.groups), ("By feature", findings.features)):
         if values:
             explained = reasons(moment, values)
-            say(f"{title}: {explained.sentence}")
+            say(f"{title}: {explained.sentence}\n{contrast(moment, values)}".strip())
             _table(comparisons.reason_rows(explained))
     if findings.surrogate:
         say(f"{findings.surrogate.agreement}\n")

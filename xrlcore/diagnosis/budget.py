@@ -1,10 +1,18 @@
 """How much simulation a question is given. It depends on no clock, so answers repeat exactly."""
 
+from xrlcore.policies.costed import CostedPolicy, Mscl
 from xrlcore.sim.policy import Policy
+
+_MICROSECONDS = 4_000_000  # of one core
 
 
 def affordable_requests(policy: Policy) -> int:
-    """About what this kind of policy decides in five to ten seconds on one core."""
-    if not policy.uses_features or policy.compiled() is None:
-        return 600_000
-    return 3_000_000 if policy.observes else 12_000_000
+    """About what this kind of policy decides in a few seconds."""
+    if isinstance(policy, CostedPolicy):
+        cells = len(policy.outlook.routes) * policy.scenario.slots
+        microseconds = max(cells / (1_000 if isinstance(policy, Mscl) else 12_000), 2.5)
+    elif policy.compiled() is None:
+        microseconds = 5
+    else:
+        microseconds = 1.25 if policy.observes else 0.3
+    return int(_MICROSECONDS / microseconds)

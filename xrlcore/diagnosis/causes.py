@@ -63,14 +63,14 @@ def window_sums(values: Array, width: int) -> NDArray[np.int32]:
     return totals[..., width:] - totals[..., :-width]
 
 
-def largest_block(free: NDArray[np.bool_]) -> int:
+def largest_block(free: Array) -> int:
     return max((size for _, size in free_blocks(free)), default=0)
 
 
 def check_route(simulator: Simulator, route: Route, bit_rate: float) -> RouteCheck:
     """Any route, candidate or not, in the simulator's present spectrum."""
     free = unpack(simulator.state.free[0, list(route.grids)], simulator.network.slots)
-    needed, largest = route.slots_needed(bit_rate), largest_block(free.all(axis=0))
+    needed, largest = route.slots_needed(bit_rate), largest_block(np.asarray(free.all(axis=0)))
     cause: Cause
     if down := [hop for hop, link in enumerate(route.links) if link in simulator.down]:
         cause, hops = "link_down", down

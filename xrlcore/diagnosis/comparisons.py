@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from xrlcore.diagnosis.forks import Branch, Fork
-from xrlcore.diagnosis.hotspots import Ranking
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.reasons import Reasons
 from xrlcore.diagnosis.verdict import path_label
 from xrlcore.diagnosis.wording import Row, words
 from xrlcore.intervals import Interval
+from xrlcore.pipeline.shapley import Shapley
 from xrlcore.sim.features import action_labels, route_label
-from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
-from xrlcore.text import percent, plural
+from xrlcore.text import plural
 
 NO_CHOICE = "There was no choice to make: no route had room, so every action loses the request."
+NO_ROOM_REASONS = (
+    "No route had room, so these values describe the network's limits more than the policy's "
+    "taste. Its preferences show on requests that it accepted."
+)
 
 
 def opinion_rows(
@@ -109,21 +112,14 @@ def _difference(interval: Interval) -> str:
     return text if interval.excludes_zero else f"{text}, cannot be told from zero"
 
 
-def ranking_sentence(network: Network, ranking: Ranking) -> str:
-    if not ranking.blocking:
-        return f"None of {ranking.requests:,} requests was rejected, so no link is a constraint."
-    best = next((relief for relief in ranking.links if relief.fall.low > 0), None)
-    if best is None:
-        return "No single link lowers blocking by an amount that can be told from zero."
-    return (
-        f"With unlimited spectrum on {network.topology.link_label(best.link)}, blocking falls "
-        f"from {percent(ranking.blocking)} to {percent(best.blocking)}."
-    )
-
-
 def reason_rows(reasons: Reasons, most: int = 8) -> list[Row]:
     """The largest pushes, in percentage points."""
     return [
         {"Input": label, "Points": f"{100 * value:+.1f}" + f" ± {100 * error:.1f}" * bool(error)}
         for label, value, error in reasons.pushes[:most]
     ]
+
+
+def shapley_caption(values: Shapley) -> str:
+    method = "Exact" if values.exact else "Sampled, with 95% errors"
+    return f"Red raises it and blue lowers it. {method}, against a background of real states."

@@ -8,16 +8,25 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from xrlcore.diagnosis.causes import RouteCheck, check_route
+from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
+from xrlcore.diagnosis.wording import words
 from xrlcore.progress import Progress, silent
+from xrlcore.sim.features import action_labels
 from xrlcore.sim.layout import DECLINED, VERDICTS, WRONG_ROUTE
-from xrlcore.sim.network import Route
+from xrlcore.sim.network import Network, Route
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Log
 
 STRETCH = 20_000
 NO_ROUTE = "no_route"
 """The cause when the pair lacks the route in question."""
+TABLE_CAUSES = (*CAUSES, NO_ROUTE)
+
+
+def stretch_around(replay: Replay, number: int) -> range:
+    """A run is cut into stretches on either side of the end of its warm-up."""
+    start = number - (number - replay.warm_up) % STRETCH
+    return range(max(start, 0), min(start + STRETCH, replay.length))
 
 
 def decision_table(
@@ -64,6 +73,24 @@ def search(
     for node in nodes:
         kept &= (table["src"] == node) | (table["dst"] == node)
     return table[kept]
+
+
+def readable(network: Network, table: pd.DataFrame) -> pd.DataFrame:
+    """The table with names in place of positions and codes."""
+    topology = network.topology
+    links = [*map(topology.link_label, range(len(topology.links))), ""]
+    return pd.DataFrame(
+        {
+            "Request": table["request"],
+            "From": np.take(topology.labels, table["src"]),
+            "To": np.take(topology.labels, table["dst"]),
+            "Gb/s": table["bit_rate"],
+            "Verdict": table["verdict"].map(words),
+            "Action": np.take(action_labels(network.k), table["action"]),
+            "Cause": table["cause"].map(words),
+            "Bottleneck link": np.take(links, table["link"]),
+        }
+    )
 
 
 def _failed_routes(replay: Replay, log: Log, start: int) -> Iterator[tuple[int, RouteCheck | None]]:

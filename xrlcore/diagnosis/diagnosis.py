@@ -42,8 +42,23 @@ class Diagnosis:
         return self.nearest.choice if self.nearest else 0
 
     @property
+    def focus_miss(self) -> Miss | None:
+        return self.misses[self.focus] if self.checks else None
+
+    @property
     def command(self) -> str:
         return self.run.command("why", "--request", str(self.moment.number))
+
+
+def early_agent(run: Run) -> str | None:
+    """The study's earliest checkpoint of an agent that is free to pick a full route."""
+    if study := run.open_study():
+        for subject in study.subjects("train"):
+            steps = study.checkpoints(subject)[:-1]
+            name = f"{subject.name}@{subject.seed}:{min(steps, default=0)}"
+            if steps and subject.name in ("allowed", "penalized"):
+                return None if name == run.policy else name
+    return None
 
 
 def early_step(run: Run) -> int | None:

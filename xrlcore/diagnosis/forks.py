@@ -19,6 +19,7 @@ HOLDING_TIMES = 3  # a future's length: by then 95% of such lightpaths have ende
 _REQUESTS = (20, 20_000)  # the shortest and the longest future
 _FUTURES = (32, 2_000)
 _BATCH = 32  # futures in memory at a time
+_CHUNK = 256  # requests between reports of progress
 _POOL = 5_000  # requests of a trace that its futures are drawn from
 
 
@@ -42,13 +43,19 @@ def has_choice(moment: Moment) -> bool:
     return bool(moment.mask[:-1].any())
 
 
+def is_slow(replay: Replay, moment: Moment) -> bool:
+    """Even the fewest futures would take over about half a minute."""
+    requests = _FUTURES[0] * int(moment.mask.sum()) * _Futures(replay, moment).horizon
+    return requests > 8 * affordable_requests(moment.policy)
+
+
 def fork(
     replay: Replay, moment: Moment, futures: int | None = None, progress: Progress = silent
 ) -> Fork:
     """The policy decides every later request. Other routes are taken at their first fit."""
     policy, source = moment.policy, _Futures(replay, moment)
     taken = moment.action if moment.accepted else moment.network.k
-    actions = [taken, *(action for action in np.flatnonzero(moment.mask) if action != taken)]
+    actions = [taken, *(x for x in np.flatnonzero(moment.mask).tolist() if x != taken)]
     if futures is None:
         affordable = affordable_requests(policy) // (len(actions) * source.horizon)
         futures = int(np.clip(affordable, *_FUTURES))
@@ -56,17 +63,21 @@ def fork(
     for first in range(0, futures, _BATCH):
         batch = range(first, min(first + _BATCH, futures))
         requests = source.draw(batch)
-        # The policy could not know how long this request stays, so each future draws that anew.
+        # The policy could not know how long this request stays, so each future draws that anew:
+        # the last request's holding time serves, as nothing else depends on it.
         request = moment.request.repeat(len(batch))
         request["holding"] = requests[:, -1]["holding"]
         for row, action in enumerate(actions):
             simulator = moment.before.copy(len(batch))
             now = simulator.force(request, action, moment.slot if row == 0 else FIRST_FIT)
-            later = simulator.run(policy, requests).rejected
-            lost[row, batch] = later.sum(axis=1) + (now["verdict"] != ACCEPTED)
-            progress((first + len(batch) * (row + 1) / len(actions)) / futures)
+            counts = (now["verdict"] != ACCEPTED).astype(int)
+            for at in range(0, source.horizon, _CHUNK):
+                counts += simulator.run(policy, requests[:, at : at + _CHUNK]).rejected.sum(axis=1)
+                done = (row + at / source.horizon) / len(actions)
+                progress((first + len(batch) * done) / futures)
+            lost[row, batch] = counts
     others = (
-        Branch(int(action), float(counts.mean()), mean_interval(counts - lost[0], len(lost) - 1))
+        Branch(action, float(counts.mean()), mean_interval(counts - lost[0], len(lost) - 1))
         for action, counts in zip(actions[1:], lost[1:], strict=True)
     )
     return Fork(taken, float(lost[0].mean()), tuple(others), futures, source.horizon)

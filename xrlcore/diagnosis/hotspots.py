@@ -13,11 +13,13 @@ from xrlcore.diagnosis.budget import affordable_requests
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
+from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Simulator
 
 _RATE_BANDS = 8
+_MOST_LINKS = 40
 _REQUESTS = (20_000, 500_000)  # the fewest and the most for each link
 
 
@@ -44,6 +46,12 @@ def by_link(table: pd.DataFrame) -> pd.DataFrame:
 def _tally(table: pd.DataFrame, **keys: pd.Series) -> pd.DataFrame:
     lost = pd.DataFrame({**keys, "lost": table["verdict"] != "accepted"}).groupby(list(keys))
     return lost["lost"].agg(requests="size", rejected="sum", blocking="mean").reset_index()
+
+
+def worth_ranking(network: Network, bottlenecks: pd.DataFrame) -> tuple[int, ...]:
+    """Every link of a small network; of a large one, those that `by_link` puts first."""
+    links = range(len(network.topology.links))
+    return tuple(links if len(links) <= _MOST_LINKS else bottlenecks["link"][:_MOST_LINKS])
 
 
 class Relief(NamedTuple):

@@ -85,13 +85,15 @@ def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attributi
     return explanations(diagnosis.run, "outcome", progress).of(diagnosis.moment)
 
 
-def rival(moment: Moment) -> int:
-    """The action worth contrasting with: the first that fits, or else the next likeliest."""
-    others = np.delete(np.arange(len(moment.mask)), moment.action)
-    open_routes = others[moment.mask[others] & (others < moment.action)]
-    return int(
-        open_routes[0] if len(open_routes) else others[moment.probabilities[others].argmax()]
-    )
+def contrast(moment: Moment, values: Shapley) -> str:
+    """Why not the first route, or else the likeliest other one with room. Empty if neither."""
+    others = [x for x in np.flatnonzero(moment.mask[:-1]).tolist() if x != moment.action]
+    if moment.accepted and moment.action > 0:
+        others = [0]
+    if not others:
+        return ""
+    explained = reasons(moment, values, instead_of=max(others, key=moment.probabilities.item))
+    return f"Why not {explained.instead_of}? {explained.sentence}"
 
 
 def reasons(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from xrlcore.plots.export import to_svg
 from xrlcore.text import percent, plural
 
 if TYPE_CHECKING:
@@ -17,10 +18,7 @@ if TYPE_CHECKING:
 
 def svg(chart: alt.TopLevelMixin | dict[str, Any]) -> Markup:
     """An Altair chart, or its Vega-Lite specification, as inline SVG."""
-    from vl_convert import vegalite_to_svg
-
-    spec = chart if isinstance(chart, dict) else chart.to_dict()
-    return Markup(vegalite_to_svg(spec, allowed_base_urls=[]))
+    return Markup(to_svg(chart))
 
 
 def render(template: str, **values: Any) -> str:

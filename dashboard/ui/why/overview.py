@@ -1,0 +1,186 @@
+"""Many decisions at once: the searchable table, and where rejections concentrate."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ui import show, state
+from ui.background import later
+from xrlcore.diagnosis import decisions, hotspots, overview, wording
+from xrlcore.diagnosis.diagnosis import early_agent
+from xrlcore.pipeline.runs import Run
+from xrlcore.plots import hotspots as plots
+from xrlcore.plots.effects import ranking_chart
+from xrlcore.plots.theme import VERDICT_LABELS
+from xrlcore.sim.replay import Replay
+from xrlcore.text import escape_markdown
+
+
+def choose_stretch(replay: Replay, number: int) -> range:
+    """The stretch that holds the viewer's request, with buttons to move to its neighbours."""
+    stretch = decisions.stretch_around(replay, number)
+    for label, icon, target in (
+        ("Earlier", "chevron_left", stretch.start - 1),
+        ("Later", "chevron_right", stretch.stop),
+    ):
+        st.button(
+            label,
+            on_click=state.go,
+            args=(None, target),
+            icon=f":material/{icon}:",
+            disabled=not 0 <= target < replay.length,
+        )
+    warm_up = " (the warm-up)" if stretch.start < replay.warm_up else ""
+    st.caption(f"Requests {stretch.start:,} to {stretch.stop - 1:,}{warm_up}")
+    return stretch
+
+
+def _table(run: Run, stretch: range) -> pd.DataFrame | None:
+    if note := wording.early_note(run):
+        st.caption(f":orange-badge[early] {note}")
+    read = partial(decisions.decision_table, run.replay(), stretch.start, len(stretch))
+    return later(("decisions", run.replay(), stretch), "Finding each rejection's cause", read)
+
+
+def show_decisions(run: Run, stretch: range) -> None:
+    if (table := _table(run, stretch)) is None:
+        return
+    network = run.open_policy().network
+    st.markdown(overview.table_sentence(table))
+    found = _filters(table, network.topology.labels)
+    if found.empty:
+        st.info("No decision here passes these filters. Clear one, or try later requests.")
+    else:
+
+        def open_row() -> None:
+            for row, _ in st.session_state.table_decisions["selection"]["cells"]:
+                st.query_params.pop("view", None)
+                state.go(request=int(found["request"].iloc[row]))
+
+        show.table(
+            decisions.readable(network, found),
+            f"{len(found):,} of {len(table):,} decisions. **Click a row to see why.** The cause "
+            "and bottleneck are those of the route picked, or of Route 1 when none had room.",
+            "decisions",
+            on_select=open_row,
+            selection_mode="single-cell",
+            height=420,
+        )
+    if not table["verdict"].eq("wrong_route").any() and (early := early_agent(run)):
+        st.button(
+            "This policy never picks a full route here. See an agent early in training that does",
+            on_click=state.go,
+            args=(replace(run, policy=early),),
+            icon=":material/school:",
+            type="tertiary",
+        )
+
+
+def _filters(table: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:
+    """The choices outlast a visit to one decision."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        verdicts = st.pills(
+            "Verdict",
+            VERDICT_LABELS,
+            selection_mode="multi",
+            default=[verdict for verdict in VERDICT_LABELS if verdict != "accepted"],
+            format_func=VERDICT_LABELS.__getitem__,
+            key="why_verdicts",
+            persist_state="session",
+        )
+        causes = st.multiselect(
+            "Cause",
+            decisions.TABLE_CAUSES,
+            format_func=wording.words,
+            placeholder="any",
+            key="why_causes",
+            persist_state="session",
+        )
+        nodes = st.multiselect(
+            "Between",
+            range(len(labels)),
+            format_func=labels.__getitem__,
+            placeholder="any nodes",
+            max_selections=2,
+            key=f"why_nodes_{hash(labels)}",
+            persist_state="session",
+        )
+        low, high = (
+            st.number_input(
+                f"{name} Gb/s",
+                0.0,
+                value=None,
+                format="%g",
+                placeholder=f"{rate:g}",
+                key=f"why_{name}",
+                persist_state="session",
+                width=110,
+            )
+            for name, rate in (("From", table["bit_rate"].min()), ("To", table["bit_rate"].max()))
+        )
+    rates = low or 0, float("inf") if high is None else high
+    return decisions.search(table, verdicts, causes, nodes, rates)
+
+
+def show_hot_spots(run: Run, stretch: range) -> None:
+    if (table := _table(run, stretch)) is None:
+        return
+    network = run.open_policy().network
+    topology = network.topology
+    pairs, links = hotspots.by_pair(table), hotspots.by_link(table)
+    st.markdown(escape_markdown(overview.hot_spots_sentence(network, pairs, links)))
+    if not pairs["rejected"].any():
+        st.info("Raise the load above, or try later requests, to see where the network gives way.")
+        return
+    by_link, by_pair, by_rate = st.columns(3, gap="medium")
+    with by_link:
+        st.markdown("**By bottleneck link**")
+        counts = dict(zip(links["link"], links["rejected"], strict=True))
+        badges = {link: f"{count:,}" for link, count in counts.items()}
+        show.picture(plots.link_map(topology, counts, badges), "link_map")
+        if counts:
+            caption = "Rejections whose tightest link it was. Thicker on the map is more."
+            show.chart(plots.link_chart(topology, links), caption, "rejections_by_link")
+    with by_pair:
+        st.markdown("**By node pair**")
+        show.picture(plots.pair_map(topology, pairs), "pair_map")
+        caption = "Both directions. The map joins the ends of the five worst pairs."
+        show.chart(plots.pair_chart(topology, pairs), caption, "rejections_by_pair")
+    with by_rate:
+        st.markdown("**By bit rate**")
+        caption = "A higher bit rate needs more adjacent slots."
+        show.chart(plots.bit_rate_chart(hotspots.by_bit_rate(table)), caption, "rejections_by_rate")
+    st.subheader("Which link is worth more spectrum?", anchor=False)
+    _ranking(run, links)
+
+
+def _ranking(run: Run, bottlenecks: pd.DataFrame) -> None:
+    replay = replace(run, interventions=()).replay()
+    network = replay.policy.network
+    if not (links := hotspots.worth_ranking(network, bottlenecks)):
+        st.markdown("No link was the bottleneck of any of these rejections.")
+        return
+    ranking = later(
+        ("ranking", replay.policy, run.trace and replay, links),
+        "Simulating the network with each link in turn unlimited",
+        lambda progress: hotspots.rank_links(replay, links, progress=progress),
+    )
+    if ranking is None:
+        return
+    st.markdown(escape_markdown(overview.ranking_sentence(network, ranking)))
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        falls = {relief.link: relief.fall.mean for relief in ranking.links}
+        ranks = {r.link: f"#{at}" for at, r in enumerate(ranking.links, 1) if r.fall.low > 0}
+        show.picture(plots.link_map(network.topology, falls, ranks), "ranking_map")
+    with right:
+        show.chart(
+            ranking_chart(network, ranking),
+            overview.ranking_method(network, ranking),
+            "link_ranking",
+            pd.DataFrame(overview.ranking_rows(network, ranking)),
+        )

@@ -1,0 +1,77 @@
+"""Signed effects with their intervals: a policy's reasons, a fork, and links made unlimited."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from xrlcore.diagnosis.forks import Fork
+from xrlcore.diagnosis.hotspots import Ranking
+from xrlcore.diagnosis.reasons import Reasons
+from xrlcore.plots.theme import AWAY, NEUTRAL, REJECT, TOWARDS, action_colours
+from xrlcore.sim.features import action_labels
+from xrlcore.sim.network import Network
+
+MOST_BARS = 8
+_MOST_LINKS = 12
+
+
+def reasons_chart(reasons: Reasons) -> alt.LayerChart:
+    """The largest pushes in percentage points, and the rest as one bar."""
+    shown, rest = reasons.pushes[:MOST_BARS], reasons.pushes[MOST_BARS:]
+    rows = [
+        (label, 100 * value, 100 * error, TOWARDS if value > 0 else AWAY)
+        for label, value, error in shown
+    ]
+    if rest:
+        rows.append((f"{len(rest)} more, together", 100 * sum(p.value for p in rest), 0, NEUTRAL))
+    return _effects(rows, f"{reasons.quantity}: change in points", "+.1f")
+
+
+def fork_chart(fork: Fork, k: int) -> alt.LayerChart:
+    labels, colours = action_labels(k), action_colours(k)
+    rows = [
+        (labels[action], extra.mean, extra.high - extra.mean, colours[action])
+        for action, _, extra in sorted(fork.others, key=lambda branch: branch.extra.mean)
+    ]
+    taken = "rejecting" if fork.taken == k else labels[fork.taken]
+    return _effects(rows, f"More requests lost than after {taken}", "+.2f")
+
+
+def ranking_chart(network: Network, ranking: Ranking) -> alt.LayerChart:
+    rows = [
+        (
+            f"{rank}. {network.topology.link_label(link)}",
+            100 * fall.mean,
+            100 * (fall.high - fall.mean),
+            REJECT if fall.excludes_zero else NEUTRAL,
+        )
+        for rank, (link, _, fall) in enumerate(ranking.links[:_MOST_LINKS], 1)
+    ]
+    return _effects(rows, "Fall in blocking (percentage points)", ".2f")
+
+
+def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) -> alt.LayerChart:
+    """From (label, effect, half the interval, colour): a bar, whiskers and a number for each."""
+    table = pd.DataFrame(rows, columns=["label", "effect", "error", "colour"]).fillna(0)
+    table["low"], table["high"] = table["effect"] - table["error"], table["effect"] + table["error"]
+    table["right"] = table["high"].clip(lower=0)
+    low, high = min(table["low"].min(), 0), table["right"].max()
+    scale = alt.Scale(domain=[low, high + (0.18 * (high - low) or 1)], nice=False)
+    names = alt.Axis(labelLimit=300, labelOverlap=False)
+    chart = alt.Chart(table).encode(
+        alt.Y("label:N", sort=list(table["label"]), title=None, axis=names),
+        tooltip=[
+            "label:N",
+            *(alt.Tooltip(f"{n}:Q", format=digits) for n in ("effect", "low", "high")),
+        ],
+    )
+    return alt.layer(
+        chart.mark_bar(size=16).encode(
+            alt.X("effect:Q", scale=scale, title=axis), color=alt.Color("colour:N", scale=None)
+        ),
+        chart.mark_rule(color="currentColor", strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
+        chart.mark_text(color="currentColor", align="left", dx=5).encode(
+            x="right:Q", text=alt.Text("effect:Q", format=digits)
+        ),
+    ).properties(height=26 * len(rows) + 60)

@@ -1,0 +1,121 @@
+"""A diagnosis in pictures: each route's cause, one route's spectra, and its links on the map."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import numpy as np
+from markupsafe import Markup
+
+from xrlcore.diagnosis.causes import CAUSES
+from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.verdict import pair_label, path_label, slots_label
+from xrlcore.diagnosis.wording import route_rows, routes_shown
+from xrlcore.plots.network_map import DrawnRoute, network_map
+from xrlcore.plots.picture import draw
+from xrlcore.plots.spectrum import link_use, slot_ticks
+from xrlcore.plots.theme import route_colour
+from xrlcore.sim.features import route_label
+from xrlcore.sim.spectrum import free_blocks
+
+_AROUND = 8  # slots on each side of the place, in the close-up
+
+
+def cause_table(diagnosis: Diagnosis, selected: int) -> Markup:
+    rows = [
+        (x, row, diagnosis.checks[x])
+        for x, row in zip(routes_shown(diagnosis), route_rows(diagnosis), strict=True)
+    ]
+    return draw(
+        "causes.html", rows=rows, selected=selected, picked=diagnosis.moment.action, causes=CAUSES
+    )
+
+
+def bottleneck_map(diagnosis: Diagnosis, selected: int) -> Markup:
+    """One route, with a badge on each link that is a bottleneck for it or for other routes."""
+    moment, network, checks = diagnosis.moment, diagnosis.network, diagnosis.checks
+    blocked = defaultdict(list)
+    for x in {selected, *routes_shown(diagnosis)} if checks else ():
+        for link in checks[x].bottleneck_links:
+            blocked[link].append(x + 1)
+    routes = [
+        DrawnRoute(
+            check.route.nodes,
+            route_colour(selected),
+            f"{route_label(selected)}: {path_label(network, check.route)}",
+            chosen=True,
+        )
+        for check in checks[selected : selected + 1]
+    ]
+    use = link_use(moment)
+    return network_map(
+        network.topology,
+        use.tolist(),
+        [f"{share:.0%} used" for share in use],
+        routes=routes,
+        marked={link: _numbers(sorted(numbers)) for link, numbers in blocked.items()},
+        down=moment.before.down,
+        ends=(moment.src, moment.dst),
+    )
+
+
+def _numbers(numbers: list[int]) -> str:
+    return ",".join(map(str, numbers[:3])) + "…" * (len(numbers) > 3)
+
+
+def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
+    """A route's links over the slots free on all of them, whole and in close-up.
+
+    The frame is where the request went, or else its nearest miss.
+    """
+    moment, network, check = diagnosis.moment, diagnosis.network, diagnosis.checks[x]
+    miss, placed = diagnosis.misses[x], moment.accepted and x == moment.action
+    slot = moment.slot if placed else miss.slot if miss else None
+    blockers = {lightpath.request for lightpath in miss.blockers} if miss else set()
+
+    records = diagnosis.occupancy.on(check.route.grids)
+    hop_of = {grid: hop for hop, grid in enumerate(check.route.grids)}
+    hops = defaultdict(list)
+    for owner, grid in np.transpose(network.crossings(records["route"])).tolist():
+        if grid in hop_of:
+            hops[owner].append(hop_of[grid])
+    lightpaths = []
+    for at, (_, request, bit_rate, route, first, width) in enumerate(records.tolist()):
+        path = network.table.path(route)
+        lightpaths.append(
+            {
+                "request": request,
+                "first": first,
+                "width": width,
+                "hops": hops[at],
+                "blocks": request in blockers,
+                "title": f"Request {request:,}: {pair_label(network, path[0], path[-1])}, "
+                f"{bit_rate:g} Gb/s, {slots_label(first, width)}",
+            }
+        )
+
+    close_up = None
+    if slot is not None and network.slots > 2 * (check.needed + 2 * _AROUND):
+        close_up = max(slot - _AROUND, 0), min(slot + check.needed + _AROUND, network.slots)
+    return draw(
+        "stack.html",
+        links=[
+            {
+                "label": network.grid_label(grid),
+                "free": int(check.free[hop].sum()),
+                "tight": hop in check.bottlenecks,
+                "down": check.route.links[hop] in moment.before.down,
+            }
+            for hop, grid in enumerate(check.route.grids)
+        ],
+        lightpaths=lightpaths,
+        gaps=free_blocks(check.free.all(axis=0)),
+        slots=network.slots,
+        ticks=slot_ticks(network.slots),
+        slot=slot,
+        needed=check.needed,
+        frame="Placed" if placed else "First fit" if check.fits else "Nearest miss",
+        place="" if slot is None else slots_label(slot, check.needed),
+        close_up=close_up,
+        colour=route_colour(x),
+    )
