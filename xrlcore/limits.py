@@ -16,4 +16,6 @@ MAX_INTERVENTIONS = 200
 MAX_SEED = 2**32 - 1
 MAX_SETTINGS_BYTES = 64 * 2**20
 MAX_FILE_BYTES = 64 * 2**20  # any file but a CSV trace; for a zip or a workbook, once unpacked
+MAX_FILE_ITEMS = 3_000_000  # tags of XML, or of a worksheet; lists and objects of JSON
+MAX_GML_BYTES = 4 * 2**20  # its parser is slow
 MAX_TABLE_ROWS = 1_100_000  # any table but a trace: a demand for every pair fits

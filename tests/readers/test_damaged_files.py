@@ -80,6 +80,7 @@ def test_a_damaged_file_is_read_or_refused(save, name):
         ("a.gml", "graph [ " + "a [ " * 50_000, "nested too deeply"),
         ("a.xml", "<graphml>" + "<a>" * 50_000 + "</a>" * 50_000 + "</graphml>", "one graph"),
         ("a.graphml", ENTITIES, "entities"),
+        ("a.json", "[" + "[]," * 3_000_000, "brackets, the limit"),
         ("a.json", "[1, 2]", "neither"),
         ("a.txt", "999999999\n1\n1 2 3", f"more than {MAX_NODES:,} nodes"),
         ("a.csv", "from,to,km\n" + "".join(f"{n},x,1\n" for n in range(1001)), "1,000 nodes"),

@@ -61,6 +61,7 @@ def read_traffic(path: Path, topology: Topology) -> tuple[Demand, ...]:
 def inline_traffic(rows: Any, topology: Topology) -> tuple[Demand, ...]:
     """From a square matrix in node order, or from `[source, destination, weight]` by name."""
     nodes = len(topology.nodes)
+    weights: Weights
     try:
         if all(isinstance(row[0], str) for row in rows):
             weights = np.zeros((nodes, nodes))

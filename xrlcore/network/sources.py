@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from xrlcore.errors import InputError, quote
-from xrlcore.limits import MAX_FILE_BYTES
+from xrlcore.limits import MAX_FILE_BYTES, MAX_FILE_ITEMS
 
 _LIMIT = f"the limit is {MAX_FILE_BYTES // 2**20} MB"
 
@@ -62,6 +62,14 @@ def encoding_of(data: bytes, name: str) -> str:
     if match is None:
         raise InputError(f"{name}: it is not text. Save it as UTF-8, or as an xlsx workbook.")
     return "utf-8-sig" if match.encoding == "utf_8" else match.encoding
+
+
+def check_items(data: bytes, openers: bytes, name: str) -> None:
+    """A parser spends a hundred bytes on each tag or bracket, however short it is."""
+    if sum(map(data.count, openers)) > MAX_FILE_ITEMS:
+        raise InputError(
+            f"{name}: it has more than {MAX_FILE_ITEMS:,} lines, tags or brackets, the limit."
+        )
 
 
 def is_zip(data: bytes) -> bool:

@@ -52,7 +52,7 @@ def preview(
     progress: Progress = silent,
 ) -> Preview:
     """`keys` are a scenario's. With `blocking`, the load is the one at which KSP-FF blocks that."""
-    scenario = load_scenario(Scenario(topology=topology, load=1), **keys)
+    scenario = load_scenario(Scenario.build(topology=topology, load=1), **keys)
     notes, policy = _traffic_notes(scenario), None
     if trace:
         notes.append(_trace_note(trace, scenario))
@@ -70,12 +70,13 @@ def preview(
 
 def _traffic_notes(scenario: Scenario) -> list[str]:
     weights, fabric = pair_weights(scenario), scenario.network().fabric
-    notes = [f"Traffic is even over {plural(np.count_nonzero(weights), 'ordered pair')} of nodes."]
+    pairs = plural(int(np.count_nonzero(weights)), "ordered pair")
+    notes = [f"Traffic is even over {pairs} of nodes."]
     if scenario.traffic:
         src, dst = np.unravel_index(weights.argmax(), weights.shape)
         labels = scenario.topology.labels
         notes = [
-            f"Traffic runs between {plural(np.count_nonzero(weights), 'ordered pair')} of nodes. "
+            f"Traffic runs between {pairs} of nodes. "
             f"The busiest, {labels[src]} to {labels[dst]}, has {percent(weights.max())} of it."
         ]
         if dropped := sum(1 for src, dst, _ in scenario.traffic if not fabric.size[src, dst]):

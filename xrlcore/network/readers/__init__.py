@@ -13,7 +13,7 @@ from xrlcore.network.builtin import TOPOLOGIES
 from xrlcore.network.readers import catalogue, gnpy, graphs, rl_gym, sndlib
 from xrlcore.network.readers.assemble import assemble
 from xrlcore.network.readers.draft import Draft
-from xrlcore.network.sources import encoding_of, is_file, is_zip, parsing, read_bytes
+from xrlcore.network.sources import check_items, encoding_of, is_file, is_zip, parsing, read_bytes
 from xrlcore.network.topology import Topology
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ def read_structured(path: Path) -> Draft | None:
     data = read_bytes(path)
     if is_zip(data) or path.suffix.lower() in (".xls", ".xlsx"):
         return None
+    check_items(data, b"<[{\n", path.name)
     draft = Draft(path.stem, path.name)
     if re.match(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<", data):
         with parsing(path.name, "XML"):

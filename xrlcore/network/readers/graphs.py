@@ -6,8 +6,8 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.errors import InputError, quote
-from xrlcore.limits import MAX_NODES
-from xrlcore.network.readers.draft import MOST_EDGES, Draft
+from xrlcore.limits import MAX_GML_BYTES
+from xrlcore.network.readers.draft import Draft
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -41,8 +41,8 @@ def read_node_link(content: dict[str, Any], draft: Draft) -> None:
 def read_gml(text: str, draft: Draft) -> None:
     import networkx as nx
 
-    if text.count("[") > 2 * (MAX_NODES + MOST_EDGES):  # the parser is slow
-        raise draft.error("it has more nodes or links than the limits allow")
+    if len(text) > MAX_GML_BYTES:
+        raise draft.error(f"it is larger than {MAX_GML_BYTES // 2**20} MB, the limit for GML")
     # As a multigraph keyed by id, networkx accepts repeated links and labels.
     graph = nx.parse_gml(GML_START.sub("graph [ multigraph 1 ", text, count=1), label=None)
     nodes = graph.nodes(data=True)

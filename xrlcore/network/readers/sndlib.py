@@ -24,9 +24,8 @@ def read_xml(root: Element, draft: Draft) -> None:
     for link in root.iterfind("{*}networkStructure/{*}links/{*}link"):
         draft.add_edge(link.findtext("{*}source"), link.findtext("{*}target"))
     for demand in root.iterfind("{*}demands/{*}demand"):
-        draft.add_demand(
-            *(demand.findtext(f"{{*}}{t}") for t in ("source", "target", "demandValue"))
-        )
+        a, b, value = (demand.findtext(f"{{*}}{t}") for t in ("source", "target", "demandValue"))
+        draft.add_demand(a, b, value)
 
 
 def read_native(text: str, draft: Draft) -> None:

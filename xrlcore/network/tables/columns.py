@@ -70,7 +70,8 @@ class Match(NamedTuple):
     def factor(self, column: Column) -> float:
         """What to multiply the column's numbers by."""
         if self.unit and column.units and self.unit not in column.units:
-            known = ", ".join({factor: u for u, factor in reversed(column.units.items())}.values())
+            shortest = {factor: unit for unit, factor in [*column.units.items()][::-1]}
+            known = ", ".join(shortest.values())
             raise InputError(f"the unit of {quote(self.header)} is not one of {known}")
         return column.units.get(self.unit, 1.0)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import warnings
+import zipfile
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,16 @@ from pyarrow import csv as arrow_csv
 
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_TABLE_ROWS
-from xrlcore.network.sources import encoding_of, first_bytes, is_zip, open_zip, parsing, read_bytes
+from xrlcore.network.sources import (
+    check_items,
+    encoding_of,
+    first_bytes,
+    is_zip,
+    open_zip,
+    parsing,
+    read_bytes,
+    unpack,
+)
 
 HEAD_ROWS = 60  # the header lies within these
 _DELIMITERS = "\t;,| "
@@ -175,9 +185,13 @@ def _count_lines(path: Path, most: int) -> int:
 def _worksheets(path: Path) -> list[Sheet]:
     from openpyxl import load_workbook
 
-    data = read_bytes(path)
-    open_zip(data, path.name)
+    archive, unpacked = open_zip(read_bytes(path), path.name), io.BytesIO()
     with parsing(path.name, "an xlsx workbook"), warnings.catch_warnings(action="ignore"):
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        with zipfile.ZipFile(unpacked, "w") as copy:  # openpyxl would inflate without bound
+            for member in archive.namelist():
+                content = unpack(archive, member)
+                check_items(content, b"<", path.name)
+                copy.writestr(member, content)
+        book = load_workbook(unpacked, read_only=True, data_only=True, keep_links=False)
         visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
         return [_Worksheet(path.name, sheet) for sheet in visible]
