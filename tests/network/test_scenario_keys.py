@@ -1,3 +1,5 @@
+import sys
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -32,6 +34,14 @@ def test_the_templates_work_together_from_any_folder(folder, xrl_json):
     assert [route.nodes for route in listed.network().candidates(0, 1)] == [(0, 1), (0, 2, 1)]
     arguments = "--set", "load=1", "--policy", "ksp-ff", "--trace", folder / "trace.csv"
     assert xrl_json("simulate", folder / "scenario.toml", *arguments)["requests"] == 3
+
+
+def test_a_policy_from_the_working_folder(tmp_path, monkeypatch, xrl_json):
+    (tmp_path / "own_rules.py").write_text("def never(rows, masks): return [5] * len(rows)")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    arguments = "--policy", "own_rules:never", "--set", "load=1", "--requests", 50
+    assert xrl_json("simulate", "operator", *arguments)["blocking"] == 1
 
 
 def test_templates_overwrite_nothing(folder, xrl):

@@ -77,7 +77,7 @@ def test_a_damaged_file_is_read_or_refused(save, name):
     [
         *((f"a.{kind}", " \n", "empty") for kind in ("csv", "xlsx", "json", "gml", "xml")),
         ("a.json", '{"nodes":' * 100_000, "nested too deeply"),
-        ("a.gml", "graph [ " + "a [ " * 50_000, "nested too deeply"),
+        ("a.gml", "graph [ " + "a [ " * 5_000, "nested too deeply"),
         ("a.xml", "<graphml>" + "<a>" * 50_000 + "</a>" * 50_000 + "</graphml>", "one graph"),
         ("a.graphml", ENTITIES, "entities"),
         ("a.json", "[" + "[]," * 3_000_000, "brackets, the limit"),

@@ -81,6 +81,11 @@ def test_utf_8_is_never_taken_for_another_encoding(save):
     assert read_topology(save("from,to,km\n{},{},1".format(*labels))).labels == labels
 
 
+def test_a_lone_quote_in_a_name_of_a_long_file(save):
+    text = 'from,to,km\nRack "1,B,5\n' + "B,Some other site,7\n" * 8000
+    assert read_topology(save(text)).labels[0] == 'Rack "1'
+
+
 def test_names_that_look_alike_are_noted(save):
     notes = read_topology(save("from,to,km\nZürich,A,1\nZurich,B,1")).notes
     assert "Zürich, Zurich" in notes[0]

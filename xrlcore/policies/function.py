@@ -1,6 +1,8 @@
 """Any Python callable as a policy."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from pkgutil import resolve_name
 
 import numpy as np
@@ -26,7 +28,9 @@ class FunctionPolicy(Policy):
 
     @classmethod
     def imported(cls, name: str, scenario: Scenario) -> "FunctionPolicy":
-        """The function that `module:function` names."""
+        """The function that `module:function` names. The module may lie in the working folder."""
+        if (here := str(Path.cwd())) not in sys.path:
+            sys.path.append(here)  # last, so that nothing there shadows an installed module
         try:
             return cls(name, scenario, resolve_name(name))
         except (ImportError, AttributeError, ValueError) as error:

@@ -166,6 +166,10 @@ def open_sheets(path: Path, most_rows: int = MAX_TABLE_ROWS) -> Sequence[Sheet]:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     encoding, lines = encoding_of(sample, path.name), _count_lines(path, most_rows)
     sheets = [_Delimited(path, encoding, delimiter, lines) for delimiter in _DELIMITERS]
+    try:
+        sheets[-1].regularity()
+    except InputError:  # only between spaces does a lone quote inside a name open a cell
+        sheets.pop()
     return sorted(
         sheets, key=lambda s: -s.regularity() / (2 if s.delimiter in WEAK_DELIMITERS else 1)
     )
