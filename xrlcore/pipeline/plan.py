@@ -59,13 +59,40 @@ class _Planner:
         score = self.task("score", "score:score", seconds, *agent, requests=settings.requests)
         is_explained = bool(agent) or self.subject.name in settings.policies
         if self.reads_spectrum or not is_explained:
-            return [*agent, score]
+            return [*agent, score, self.loads(agent)]
         rows, explained = settings.rows, settings.explained_rows
         collect = self.task("collect", "collect:collect", 1 + rows * 5e-6, *agent, rows=rows)
         fit = self.task("fit", "fit:fit", 3 + rows * 4e-4, collect)
         seconds = 3 + (explained or rows / 5) * 5e-3
         explain = self.task("explain", "explain:explain", seconds, collect, fit, rows=explained)
-        return [*agent, score, collect, fit, explain]
+        evidence = self.evidence(agent, explain)
+        return [*agent, score, self.loads(agent), collect, fit, explain, *evidence]
+
+    def loads(self, agent: list[Task]) -> Task:
+        # Every stream needs a warm-up, so a small budget gets few. mscl, which is slow, counts
+        # only the start of each stream.
+        budget, is_slow = self.settings.requests // 5, self.subject.name == "mscl"
+        streams = min(max(budget // 10_000, 3), 8)
+        requests = budget // streams // (3 if is_slow else 1)
+        seconds = 9 * streams * (requests + self.scenario.warm_up) * self.seconds_a_request
+        sizes = {"streams": streams, "requests": requests, "wide": not is_slow or streams > 3}
+        return self.task("loads", "loads:loads", seconds, *agent, **sizes)
+
+    def evidence(self, agent: list[Task], explain: Task) -> list[Task]:
+        rows, requests = self.settings.rows, self.settings.requests
+        explained = min(self.settings.explained_rows or rows // 5, 4_000)
+        direct = max(explained // 8, 4)
+        sizes = {"rows": max(rows // 4, 1_000), "requests": requests}
+        tasks = [
+            self.task("checks", "checks:checks", 0.3 + direct / 60, *agent, explain, rows=direct),
+            self.task("rules", "rules:rules", 0.3 + requests * 4e-6, *agent, **sizes),
+        ]
+        if agent:
+            sizes = {"rows": max(rows // 10, 1_000), "requests": requests}
+            sizes["explained_rows"] = max(explained // 5, 10)
+            seconds = 0.5 + rows * 3e-5
+            tasks.append(self.task("maturity", "maturity:maturity", seconds, *agent, **sizes))
+        return tasks
 
     def training(self) -> list[Task]:
         settings, seed = self.settings, self.subject.seed
