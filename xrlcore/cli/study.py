@@ -6,11 +6,11 @@ import inspect
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
-from typer import Option
+from typer import Exit, Option
 
 from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption
 from xrlcore.cli.results import print_results
@@ -18,7 +18,8 @@ from xrlcore.pipeline.settings import QUICK, StudySettings
 from xrlcore.text import duration, printable
 
 if TYPE_CHECKING:
-    from xrlcore.pipeline.runner import Status
+    from xrlcore.pipeline.status import Status
+    from xrlcore.pipeline.workers import Workers
 
 STEPS = {
     "run": "Train, collect, fit and explain. Run it again to resume.",
@@ -40,21 +41,28 @@ def study_command(name: str) -> Callable[..., None]:
         jobs: Annotated[
             int | None, Option(min=1, max=1024, help="Tasks at a time. Default: one a core.")
         ] = None,
+        scheduler: Annotated[
+            str | None,
+            Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://HOST:8786."),
+        ] = None,
         as_json: JsonOption = False,
         **given: Any,
     ) -> None:
         from xrlcore.pipeline.runner import run_study
         from xrlcore.pipeline.runs import Run
+        from xrlcore.pipeline.store import create_study
         from xrlcore.pipeline.study import MANIFEST, Study
-        from xrlcore.pipeline.workers import LocalWorkers
+        from xrlcore.sim.presets import PRESETS
 
-        model = Run(scenario, overrides=tuple(overrides or ())).open_scenario()
+        run = Run(scenario, overrides=tuple(overrides or ()))
+        model, source = run.open_scenario(), None if scenario in PRESETS else run.open_study()
+        before = Study(out) if (out / MANIFEST).exists() else None
         # `run` and `train` on a preset mean just what they say. Later steps, and a command that
         # names the folder as its scenario, carry on with the folder's settings.
-        continues = name not in ("run", "train") or Path(scenario).resolve() == out.resolve()
-        settings = (
-            Study(out).settings if continues and (out / MANIFEST).exists() else StudySettings()
+        continues = name not in ("run", "train") or (
+            source and source.folder.resolve() == out.resolve()
         )
+        settings = before.settings if before and continues else StudySettings()
         changes = {
             key: _split(value) if isinstance(value, list) else value
             for key, value in given.items()
@@ -62,9 +70,18 @@ def study_command(name: str) -> Callable[..., None]:
         }
         settings = settings.replace(**(QUICK if quick else {}) | changes)
         steps = {"run": None, "train": ["train", "score"]}.get(name, [name])
-        with _status_display() as show:
-            workers = LocalWorkers(jobs)
-            study = run_study(model, out, settings, steps=steps, workers=workers, on_status=show)
+        if source and not before:
+            create_study(out, model, settings, source)
+        try:
+            # Standard output is for results, whatever a user's policy prints.
+            with redirect_stdout(sys.stderr), _status_display() as show:
+                pool = _workers(scheduler, jobs)
+                study = run_study(model, out, settings, steps=steps, workers=pool, on_status=show)
+        except KeyboardInterrupt:
+            print(
+                "Stopped. Finished steps are kept: repeat the command to resume.", file=sys.stderr
+            )
+            raise Exit(130) from None
         print_results(study, as_json)
 
     signature = inspect.signature(command, eval_str=True)
@@ -75,15 +92,23 @@ def study_command(name: str) -> Callable[..., None]:
     return command
 
 
+def _workers(scheduler: str | None, jobs: int | None) -> Workers:
+    from xrlcore.pipeline.cluster import ClusterWorkers
+    from xrlcore.pipeline.workers import LocalWorkers
+
+    return LocalWorkers(jobs) if scheduler is None else ClusterWorkers(scheduler, jobs)
+
+
 def _split(values: list[str]) -> list[str]:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()]
+    parts = (part.strip() for value in values for part in value.split(","))
+    return [part for part in parts if part not in ("", "none")]
 
 
 def _setting_options() -> Iterator[inspect.Parameter]:
     for name, field in StudySettings.model_fields.items():
         is_list = get_origin(field.annotation) is tuple
         kind: Any = list[str] if is_list else field.annotation
-        default = (",".join(field.default) or "none") if is_list else field.default
+        default = (",".join(map(str, field.default)) or "none") if is_list else field.default
         option = Option(help=f"{field.description} Default: {default}.")
         annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
         yield inspect.Parameter(
@@ -99,12 +124,16 @@ def _status_display() -> Iterator[Callable[[Status], None]]:
     from rich.text import Text
 
     console = Console(stderr=True)
-    shown = -1, 0.0
+    shown, failed = (-1, 0.0), 0
 
     with Live(console=console, transient=True) as live:
 
         def show(status: Status) -> None:
-            nonlocal shown
+            nonlocal shown, failed
+            if status.running:  # or else the run ends now, with that error
+                for failure in status.failures[failed:]:
+                    console.out(printable(failure), highlight=False)
+                failed = len(status.failures)
             running = ", ".join(f"{name} {done:.0%}" for name, (done, _) in status.running.items())
             line = printable(
                 f"{status.fraction:4.0%}  {status.done} of {status.total} tasks, "

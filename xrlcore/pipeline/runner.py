@@ -1,37 +1,33 @@
-"""Runs a study's unfinished tasks, and saves each result as it arrives."""
+"""Runs a study: plans its tasks, does those that the folder lacks, and keeps every result."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
-from dataclasses import dataclass
+import errno
+import logging
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from xrlcore.errors import InputError, StudyError, unknown
+from xrlcore.errors import InputError, StudyError, quote, unknown
 from xrlcore.pipeline import store
 from xrlcore.pipeline.plan import plan
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.schedule import Schedule
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.study import MANIFEST, Result, Study
+from xrlcore.pipeline.status import Journal, Status, describe
+from xrlcore.pipeline.study import MANIFEST, Study
 from xrlcore.pipeline.task import Task
-from xrlcore.pipeline.workers import LocalWorkers, Report, Workers
-from xrlcore.policies.names import HEURISTICS, VARIANTS
-from xrlcore.sim.presets import load_scenario
+from xrlcore.pipeline.workers import LocalWorkers, Workers
+from xrlcore.policies.names import AGENTS, HEURISTICS, VARIANTS
 from xrlcore.sim.scenario import Scenario
 
-TRAIN_EXTRA_HINT = 'In a clone of xrlcore, run: pip install ".[train]"'
+INSTALL_TRAIN = 'pip install ".[train]"'
+NEEDS_TRAIN = f"PPO agents need the 'train' extra. In a clone of xrlcore, run: {INSTALL_TRAIN}"
 
-
-@dataclass(frozen=True)
-class Status:
-    done: int  # tasks finished by this run
-    total: int  # tasks that this run has to do
-    fraction: float  # of their expected time
-    seconds_left: float
-    running: Mapping[str, Report]  # by task name
+Functions = Mapping[str, Callable[..., Any]]
 
 
 def can_train() -> bool:
@@ -44,117 +40,131 @@ def run_study(
     settings: StudySettings | None = None,
     *,
     steps: Collection[str] | None = None,
-    functions: Mapping[str, Callable[..., Any]] | None = None,
+    functions: Functions | None = None,
     workers: Workers | None = None,
     on_status: Callable[[Status], object] = lambda status: None,
 ) -> Study:
     """Do whatever the study in `out` lacks: everything, or only `steps` and what they need.
 
     `settings` default to those that the folder last had. `functions` are policies of your own,
-    by name, to explain beside the agents. Only the step "train" ever trains.
+    by name, to explain beside the agents. Only the step "train" ever trains. `workers` are
+    closed at the end.
     """
-    folder, scenario = Path(out), load_scenario(scenario)
-    with closing(workers or LocalWorkers()) as pool, store.locked(folder):
-        before = Study(folder) if (folder / MANIFEST).exists() else None
-        settings = settings or (before.settings if before else StudySettings())
-        settings = settings.replace(policies=(*settings.policies, *(functions or ())))
-        tasks = plan(scenario, settings, _sources(scenario, settings, before, functions or {}))
-        known = dict.fromkeys(["train", "collect", "fit", "explain", *(t.step for t in tasks)])
-        for step in set(steps or ()) - set(known):
-            raise unknown("step", step, known)
-        wanted = [task for task in tasks if steps is None or task.step in steps]
-        pending = _pending(folder, tasks, wanted, settings.lean)
-        training = [task for task in pending if task.step == "train"]
-        if training and steps is not None and "train" not in steps:
-            raise StudyError(
-                f"{str(folder)!r} has no agent {training[0].subject.policy_name!r} trained with "
-                "these settings. Run `xrl train` first."
-            )
-        needs_torch = any(task.subject.name in VARIANTS for task in training)
-        if needs_torch and isinstance(pool, LocalWorkers) and not can_train():
-            raise InputError(f"Training needs the 'train' extra. {TRAIN_EXTRA_HINT}")
-        store.write_manifest(folder, scenario, settings, tasks)
-        _run(folder, pending, pool, on_status)
-        if settings.lean and steps is None:
-            _thin(folder, tasks)
+    folder = Path(out)
+    with closing(workers or LocalWorkers()) as pool:
+        if not isinstance(scenario, Scenario):
+            scenario = Run(str(scenario)).open_scenario()
+        with store.locked(folder), (journal := Journal(folder)).recording(), _room_on_disk(folder):
+            before = Study(folder) if (folder / MANIFEST).exists() else None
+            settings = settings or (before.settings if before else StudySettings())
+            settings = settings.replace(policies=(*settings.policies, *(functions or ())))
+            tasks = plan(scenario, settings, _sources(scenario, settings, before, functions or {}))
+            schedule = Schedule(folder, tasks, _wanted(tasks, steps), settings.lean)
+            _check_training(folder, schedule.pending, steps, pool)
+            _adopt(folder, before, scenario, settings, tasks, bool(schedule.pending))
+            schedule.run(pool, journal, on_status)
+            if settings.lean and steps is None:
+                _thin(folder, tasks)
     return Study(folder)
 
 
-def _sources(
+@contextmanager
+def _room_on_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise StudyError(
+            f"The disk that holds {str(folder)!r} is full. Finished steps are kept: "
+            "make room, and resume."
+        ) from None
+
+
+def _wanted(tasks: list[Task], steps: Collection[str] | None) -> list[Task]:
+    known = dict.fromkeys(["train", "collect", "fit", "explain", *(task.step for task in tasks)])
+    for step in set(steps or ()) - set(known):
+        raise unknown("step", step, known)
+    return [task for task in tasks if steps is None or task.step in steps]
+
+
+def _check_training(
+    folder: Path, pending: list[Task], steps: Collection[str] | None, workers: Workers
+) -> None:
+    agents = [task.subject for task in pending if task.step == "train"]
+    if agents and steps is not None and "train" not in steps:
+        raise StudyError(
+            f"{str(folder)!r} has no intact agent {agents[0].policy_name!r} trained on this "
+            "scenario with these settings. Run `xrl train` first."
+        )
+    needs_torch = any(agent.name in VARIANTS for agent in agents)
+    if needs_torch and isinstance(workers, LocalWorkers) and not can_train():
+        raise InputError(NEEDS_TRAIN)
+
+
+def _adopt(
+    folder: Path,
+    before: Study | None,
     scenario: Scenario,
     settings: StudySettings,
-    study: Study | None,
-    functions: Mapping[str, Callable[..., Any]],
+    tasks: list[Task],
+    has_work: bool,
+) -> None:
+    """Make these the folder's scenario and settings. What they displace can still be opened."""
+    keys = {task.name: task.key for task in tasks}
+    if before:
+        old = before.manifest
+        if not has_work and (old.scenario, old.settings, old.steps) == (scenario, settings, keys):
+            return
+        displaced = any(keys.get(name) != old.steps[name] for name in before.finished())
+        if displaced or old.scenario.fingerprint != scenario.fingerprint:
+            logging.getLogger("xrlcore").warning(
+                "The folder held a study with other settings. It stays at hand: xrl results %s",
+                shlex.quote(str(store.keep_earlier(folder))),
+            )
+    store.write_manifest(folder, scenario, settings, tasks)
+
+
+def _sources(
+    scenario: Scenario, settings: StudySettings, study: Study | None, functions: Functions
 ) -> dict[str, tuple[Any, str]]:
     """What a worker needs to rebuild each policy of the user's, and a digest of its behaviour."""
     imported = study.imported() if study else {}
+    for name, function in functions.items():
+        if name in (*HEURISTICS, *AGENTS, *imported) or "@" in name or not name:
+            raise InputError(f"The name {quote(name)} is taken. Give your function another.")
+        if not callable(function):
+            raise InputError(f"The policy {quote(name)} should be a function.")
     sources = {}
     for name in settings.policies:
-        if name in functions and (name in HEURISTICS or name.partition("@")[0] in VARIANTS):
-            raise InputError(f"{name!r} is a built-in policy. Give your function another name.")
         if name in HEURISTICS:
             continue
         if name not in functions and name not in imported and ":" not in name:
-            raise unknown("policy", name, [*HEURISTICS, *imported])
+            raise _missing_policy(name, study)
         from xrlcore.pipeline.agents import fingerprint, make_policy
 
-        source = functions.get(name) or (imported[name].read_bytes() if name in imported else None)
-        policy = make_policy(name, scenario, source)
-        sources[name] = getattr(policy, "function", source), fingerprint(policy)
+        try:
+            if study and name in imported:
+                policy, source = study.policy(name, scenario), imported[name].read_bytes()
+            else:
+                policy, source = make_policy(name, scenario, functions.get(name)), None
+            sources[name] = getattr(policy, "function", source), fingerprint(policy)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"The policy {quote(name)} failed. {describe(error)}") from error
     return sources
 
 
-def _pending(folder: Path, tasks: Sequence[Task], wanted: list[Task], lean: bool) -> list[Task]:
-    pending: set[Task] = set()
-
-    def require(task: Task, whole: bool) -> None:
-        result = store.intact_result(folder, task)
-        if task not in pending and (result is None or (whole and store.THINNED in result)):
-            pending.add(task)
-            for need in task.needs:
-                require(need, whole=True)
-
-    for task in wanted:
-        require(task, whole=not lean)
-    return [task for task in tasks if task in pending]
-
-
-def _run(
-    folder: Path, tasks: list[Task], workers: Workers, on_status: Callable[[Status], object]
-) -> None:
-    # The task with the most work behind it goes first, so that no core is left alone at the end.
-    behind: dict[Task, float] = {}
-    for task in reversed(tasks):
-        after = (behind[other] for other in behind if task in other.needs)
-        behind[task] = task.seconds + max(after, default=0)
-    waiting = sorted(tasks, key=lambda task: -behind[task])
-    running: dict[Future[dict[str, bytes]], Task] = {}
-    expected, started = sum(task.seconds for task in tasks), time.monotonic()
-    while waiting or running:
-        unfinished = {*waiting, *running.values()}
-        ready = [task for task in waiting if unfinished.isdisjoint(task.needs)]
-        for task in ready[: max(workers.capacity - len(running), 0)]:
-            waiting.remove(task)
-            inputs = {
-                need.step: dict(Result(store.result_folder(folder, need))) for need in task.needs
-            }
-            running[workers.submit(task, inputs)] = task
-        finished, _ = wait(running, timeout=0.3, return_when=FIRST_COMPLETED)
-        for future in sorted(finished, key=lambda future: future.exception() is not None):
-            store.write_result(folder, running.pop(future), future.result())
-            (folder / MANIFEST).touch()  # tells readers' caches that there is more to see
-
-        reports = {task: workers.latest(task) for task in running.values()}
-        left = sum(task.seconds for task in waiting)
-        left += sum(task.seconds * (1 - fraction) for task, (fraction, _) in reports.items())
-        # The pace starts at the plan's guess, and follows the clock as work gets done.
-        prior = 0.05 * expected
-        pace = (time.monotonic() - started + prior / max(workers.capacity, 1)) / (
-            expected - left + prior
+def _missing_policy(name: str, study: Study | None) -> InputError:
+    if name.partition("@")[0] in AGENTS:
+        return InputError(f"{quote(name)} is an agent to train: list it under 'variants'.")
+    if study and name in study.settings.policies:
+        return InputError(
+            f"The study's policy {quote(name)} is a Python function, or an imported agent that "
+            "is gone. Pass it again in run_study(functions=...), or leave it out of 'policies'."
         )
-        done = len(tasks) - len(waiting) - len(running)
-        by_name = {task.name: report for task, report in reports.items()}
-        on_status(Status(done, len(tasks), 1 - left / expected, left * pace, by_name))
+    return unknown("policy", name, [*HEURISTICS, *(study.imported() if study else ())])
 
 
 def _thin(folder: Path, tasks: Sequence[Task]) -> None:
@@ -162,3 +172,4 @@ def _thin(folder: Path, tasks: Sequence[Task]) -> None:
     for task in tasks:
         if task.step in ("collect", "fit") or (task.step == "explain" and task.subject.seed):
             store.thin_result(folder, task, lambda name: name.endswith(".json"))
+    (folder / MANIFEST).touch()

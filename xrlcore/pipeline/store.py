@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -13,10 +14,20 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from xrlcore.errors import StudyError
-from xrlcore.files import partial_name, write_atomically
+from xrlcore.files import partial_name, replacing, write_atomically
 from xrlcore.locations import study_folders, user_folder
+from xrlcore.network.readers import NAMES
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.study import CHECKSUMS, MANIFEST, Manifest, Result, Study, checksum
+from xrlcore.pipeline.study import (
+    CHECKSUMS,
+    EARLIER,
+    MANIFEST,
+    Manifest,
+    Result,
+    Study,
+    checksum,
+    owner_of,
+)
 from xrlcore.pipeline.task import Files, Task, to_json
 from xrlcore.sim.presets import PRESETS
 from xrlcore.sim.scenario import Scenario
@@ -30,24 +41,41 @@ _LIBRARIES = (
 )
 
 
-def new_study_folder(name: str) -> Path:
-    """Make an empty folder among the user's studies, with a name that no study has."""
+def free_study_folder(name: str) -> Path:
+    """A place among the user's studies, with a name that no study or scenario has."""
     stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "study"
-    taken = {*PRESETS, *study_folders()}
-    for number in itertools.count(1):
-        folder = user_folder() / "studies" / (stem if number == 1 else f"{stem}-{number}")
-        if folder.name not in taken:
-            with suppress(FileExistsError):
-                folder.mkdir(parents=True)
-                return folder
-    raise AssertionError("unreachable")
+    taken, root = {*PRESETS, *NAMES, *study_folders()}, user_folder() / "studies"
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    return next(root / one for one in names if one not in taken and not os.path.lexists(root / one))
 
 
-def create_study(folder: Path, scenario: Scenario, settings: StudySettings | None = None) -> Study:
-    """A study with no results yet. Heuristics run on it at once."""
+def new_study_folder(name: str) -> Path:
+    """Make a free folder. Callers who ask for one name at once get one each."""
+    (user_folder() / "studies").mkdir(parents=True, exist_ok=True)
+    while True:
+        with suppress(FileExistsError):
+            (folder := free_study_folder(name)).mkdir()
+            return folder
+
+
+def create_study(
+    folder: Path,
+    scenario: Scenario,
+    settings: StudySettings | None = None,
+    source: Study | None = None,
+) -> Study:
+    """A study with no results yet. Heuristics run on it at once.
+
+    It takes over the traces and imported agents of `source`, if at most the load differs.
+    """
     with locked(folder):
         if (folder / MANIFEST).exists():
             raise StudyError(f"{str(folder)!r} already holds a study.")
+        if source and source.scenario.replace(load=scenario.load) == scenario:
+            for path in (*source.imported().values(), *source.folder.glob("traces/[!.]*")):
+                if not (target := folder / path.parent.name / path.name).exists():
+                    with replacing(target) as partial:
+                        shutil.copyfile(path, partial)
         write_manifest(folder, scenario, settings or StudySettings(), ())
     return Study(folder)
 
@@ -55,15 +83,23 @@ def create_study(folder: Path, scenario: Scenario, settings: StudySettings | Non
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the folder's only writer. The system drops the lock if the process dies."""
+    if owner_of(folder):
+        raise StudyError(
+            f"{str(folder)!r} is a record of earlier settings. Write to another folder."
+        )
+    if folder.is_file():
+        raise StudyError(f"{str(folder)!r} is a file. A study needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(timeout=0.5)
+        lock.acquire(timeout=1)
     except Timeout:
         raise StudyError(f"Another run is writing to {str(folder)!r}.") from None
     try:
         for leftover in folder.glob("results/*/.partial-*"):
             shutil.rmtree(leftover, ignore_errors=True)
+        for leftover in folder.glob(".partial-*"):
+            leftover.unlink()
         yield
     finally:
         lock.release()
@@ -81,43 +117,66 @@ def write_manifest(
     write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
 
 
+def keep_earlier(folder: Path) -> Path:
+    """Copy the manifest to `earlier/N`, where it opens as a study. Results stay where they are."""
+    manifest = (folder / MANIFEST).read_bytes()
+    copies = (folder / EARLIER / str(number) / MANIFEST for number in itertools.count(1))
+    copy = next(path for path in copies if not path.exists() or path.read_bytes() == manifest)
+    write_atomically(copy, manifest)
+    return copy.parent
+
+
 def result_folder(folder: Path, task: Task) -> Path:
     return folder / "results" / f"{task.name}-{task.key}"
 
 
+def verified(folder: Path) -> Result:
+    """The result in this folder. Raises `StudyError` unless every file is as it was written."""
+    result = Result(folder)
+    for name in result:
+        result[name]
+    return result
+
+
 def intact_result(folder: Path, task: Task) -> Result | None:
-    """The task's result, if it is there and every file is as it was written."""
-    with suppress(StudyError, KeyError):
-        result = Result(result_folder(folder, task))
-        for name in result.checksums:
-            result[name]
-        return result
+    with suppress(StudyError):
+        return verified(result_folder(folder, task))
     return None
 
 
 def write_result(folder: Path, task: Task, files: Files) -> None:
     target = result_folder(folder, task)
-    partial, displaced = partial_name(target), partial_name(target)
+    partial = partial_name(target)
     try:
         partial.mkdir(parents=True)
         checksums = to_json({name: checksum(data) for name, data in files.items()})
         for name, data in {**files, CHECKSUMS: checksums}.items():
             write_atomically(partial / name, data)
-        if target.exists():
-            target.rename(displaced)
+        remove_result(folder, task)
         partial.rename(target)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-        shutil.rmtree(displaced, ignore_errors=True)
+
+
+def remove_result(folder: Path, task: Task) -> None:
+    if (target := result_folder(folder, task)).exists():
+        shutil.rmtree(target.rename(partial_name(target)), ignore_errors=True)
 
 
 def thin_result(folder: Path, task: Task, keep: Callable[[str], bool]) -> None:
     """Delete the files that `keep` turns down."""
     result = intact_result(folder, task)
-    if result and not all(map(keep, result.keys() - {THINNED})):
-        write_result(
-            folder, task, {name: result[name] for name in result if keep(name)} | {THINNED: b""}
-        )
+    if result is None:
+        return
+    kept = {name: crc for name, crc in result.checksums.items() if name == THINNED or keep(name)}
+    if len(kept) < len(result):  # the list goes first, so that the result is whole at any moment
+        kept[THINNED] = checksum(b"")
+        write_atomically(result.folder / THINNED, b"")
+        write_atomically(result.folder / CHECKSUMS, to_json(kept))
+    if THINNED in kept:
+        for path in result.folder.iterdir():
+            if path.name not in (*kept, CHECKSUMS):
+                path.unlink()
 
 
 def keep_newest(parent: Path, count: int) -> None:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError
 
 from xrlcore.errors import InputError, StudyError, from_validation, unknown
@@ -30,10 +30,11 @@ if TYPE_CHECKING:
 FORMAT = 1
 MANIFEST = "manifest.json"
 CHECKSUMS = "checksums.json"
+EARLIER = "earlier"
 
 
 class Manifest(BaseModel):
-    format: int = FORMAT
+    format: int = Field(default=FORMAT, ge=1)
     settings: StudySettings
     versions: dict[str, str] = {}  # of the libraries that last worked on it
     steps: dict[str, str] = {}  # "subject/step": the key of the result that belongs here
@@ -47,6 +48,8 @@ class Result(Mapping[str, bytes]):
         self.folder = folder
         with reading(folder / CHECKSUMS):
             self.checksums: dict[str, str] = dict(json.loads((folder / CHECKSUMS).read_bytes()))
+            if not self.checksums or any(Path(name).name != name for name in self.checksums):
+                raise ValueError("it does not list the step's files")
 
     def __getitem__(self, name: str) -> bytes:
         if name not in self:
@@ -58,13 +61,14 @@ class Result(Mapping[str, bytes]):
         return data
 
     def __contains__(self, name: object) -> bool:
-        return name in self.checksums and (self.folder / Path(str(name)).name).exists()
+        # Also if it has gone missing: or an early checkpoint would pass for the final agent.
+        return name in self.checksums
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in self.checksums if name in self)
+        return iter(self.checksums)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self.checksums)
 
     def json(self, name: str) -> Any:
         with reading(self.folder / name):
@@ -84,9 +88,11 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
         cause = "it is missing" if isinstance(error, KeyError | FileNotFoundError) else error
+        cure = "Running the study again rebuilds damaged steps."
+        if path.parent.name == "imported":
+            cure = "Delete that file, and import the agent again."
         raise StudyError(
-            f"The study is damaged: cannot read {str(path)!r} ({cause}). "
-            "Running the study again rebuilds damaged steps."
+            f"The study is damaged: cannot read {str(path)!r} ({cause}). {cure}"
         ) from None
 
 
@@ -101,21 +107,35 @@ class Study:
         self.folder, self.name = folder, folder.resolve().name
         self.manifest = _read_manifest(folder / MANIFEST)
         self.scenario, self.settings = self.manifest.scenario, self.manifest.settings
+        self._home = owner_of(folder) or folder  # where its results and imported agents are
 
     def result(self, subject: Subject, step: str) -> Result | None:
         """None until that step has finished under the study's present settings."""
-        name = f"{subject.folder}/{step}"
+        folder = self._folder_of(f"{subject.folder}/{step}")
+        return Result(folder) if folder else None
+
+    def finished(self) -> dict[str, Path]:
+        """The folder of each finished step, by "subject/step"."""
+        return {name: folder for name in self.manifest.steps if (folder := self._folder_of(name))}
+
+    def _folder_of(self, name: str) -> Path | None:
         key = self.manifest.steps.get(name)
-        folder = self.folder / "results" / f"{name}-{key}"
-        return Result(folder) if key and key.isalnum() and folder.is_dir() else None
+        folder = self._home / "results" / f"{name}-{key}"
+        return (
+            folder
+            if key and re.fullmatch(r"[\w-]+/[\w-]+", name + key) and folder.is_dir()
+            else None
+        )
 
     def subjects(self, step: str) -> list[Subject]:
         """Agents, the user's own policies and heuristics for which a step has finished."""
-        return [subject for subject in subjects_of(self.settings) if self.result(subject, step)]
+        return [
+            one for one in subjects_of(self.settings) if self._folder_of(f"{one.folder}/{step}")
+        ]
 
     def imported(self) -> dict[str, Path]:
         """Agents trained elsewhere, by name."""
-        return {path.stem: path for path in sorted(self.folder.glob("imported/*.safetensors"))}
+        return {path.stem: path for path in sorted(self._home.glob("imported/*.safetensors"))}
 
     def agent_names(self) -> list[str]:
         """Each trained variant once, then the imported agents."""
@@ -181,6 +201,12 @@ def subjects_of(settings: StudySettings) -> list[Subject]:
     return [*agents, *map(Subject, dict.fromkeys([*settings.policies, *HEURISTICS]))]
 
 
+def owner_of(folder: Path) -> Path | None:
+    """For `STUDY/earlier/N`, which is only a manifest, the study whose results it names."""
+    parent = folder.resolve().parent
+    return parent.parent if parent.name == EARLIER and (parent.parent / MANIFEST).exists() else None
+
+
 def find_study(where: str | Path) -> Path | None:
     """The folder of a study given by path or by name."""
     return Path(where) if (Path(where) / MANIFEST).is_file() else study_folders().get(str(where))
@@ -201,4 +227,7 @@ def _read_manifest(path: Path) -> Manifest:
         cause = str(from_validation(error, ()))
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         cause = f"{type(error).__name__}: {error}."
-    raise StudyError(f"The study is damaged: cannot read {str(path)!r}. {cause}")
+    raise StudyError(
+        f"The study is damaged: cannot read {str(path)!r}. {cause} Move that file away and "
+        "repeat the study's `xrl run`, which reuses the finished steps."
+    )

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import tempfile
 import threading
 import time
 from collections.abc import Mapping
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
-from xrlcore.pipeline.task import Files, Task, Work, execute, to_json
+import psutil
 
-Report = tuple[float, list[dict[str, float]]]
-"""A running task's fraction done, and its learning curve so far."""
+from xrlcore.pipeline.status import Report
+from xrlcore.pipeline.task import Files, Task, Work, execute, to_json
 
 
 class Workers(Protocol):
@@ -61,9 +62,10 @@ class _FileReporter(Reporter):
             self._path.with_suffix(".new").replace(self._path)
 
 
-def _stop_with(parent: int) -> None:
-    """End this worker when its parent ends, however that happens."""
-    import psutil
+def _serve(parent: int) -> None:
+    """Set up a worker, which ends when its parent does, however that happens."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    os.dup2(2, 1)  # what a user's policy prints must not end up in --json
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):
@@ -75,34 +77,47 @@ def _stop_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def core_count() -> int:
+    """The cores that this process may use, within a container's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 class LocalWorkers:
     """Training has processes of its own: torch and the boosters clash over OpenMP on macOS."""
 
     def __init__(self, jobs: int | None = None) -> None:
-        from joblib import cpu_count
-
-        self.capacity = jobs or cpu_count()
+        self.capacity = jobs or core_count()
         self._reports = tempfile.TemporaryDirectory(prefix="xrl-", ignore_cleanup_errors=True)
-        self._idle: dict[bool, list[Any]] = {True: [], False: []}
-        self._all: list[Any] = []
+        # Each process, with whether it trains and its latest task.
+        self._workers: dict[Any, tuple[bool, Future[dict[str, bytes]]]] = {}
 
     def submit(self, task: Task, inputs: Mapping[str, Files]) -> Future[dict[str, bytes]]:
-        idle = self._idle[task.step == "train"]
-        worker = idle.pop() if idle else self._start()
         work = Work(task, inputs, _FileReporter(Path(self._reports.name, task.key)))
-        future: Future[dict[str, bytes]] = worker.submit(execute, work)
-        future.add_done_callback(lambda _: idle.append(worker))
-        return future
+        trains = task.step == "train"
+        idle = [
+            one for one, (kind, last) in self._workers.items() if kind == trains and last.done()
+        ]
+        while True:
+            worker = idle.pop() if idle else self._start()
+            try:
+                future: Future[dict[str, bytes]] = worker.submit(execute, work)
+            except BrokenExecutor:  # it was killed
+                del self._workers[worker]
+                worker.shutdown()
+            else:
+                self._workers[worker] = trains, future
+                return future
 
     def _start(self) -> Any:
         from joblib.externals.loky import ProcessPoolExecutor
 
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        worker = ProcessPoolExecutor(
-            1, timeout=30, initializer=_stop_with, initargs=(os.getpid(),), env=threads
+        # An idle process ends, and gives its memory back.
+        return ProcessPoolExecutor(
+            1, timeout=15, initializer=_serve, initargs=(os.getpid(),), env=threads
         )
-        self._all.append(worker)
-        return worker
 
     def latest(self, task: Task) -> Report:
         try:
@@ -112,6 +127,6 @@ class LocalWorkers:
         return fraction, curve
 
     def close(self) -> None:
-        for worker in self._all:
+        for worker in self._workers:
             worker.shutdown(kill_workers=True)
         self._reports.cleanup()

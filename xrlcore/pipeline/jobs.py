@@ -1,0 +1,232 @@
+"""Studies as jobs: processes of their own, which outlive whatever started them.
+
+All that is known about a job is in its study's folder, so any process can watch or cancel it.
+"""
+
+from __future__ import annotations
+
+import shlex
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from xrlcore.errors import InputError, StudyError
+from xrlcore.limits import MAX_JOBS
+from xrlcore.locations import shipped, study_folders, user_folder
+from xrlcore.pipeline import store
+from xrlcore.pipeline.estimate import estimate
+from xrlcore.pipeline.plan import plan
+from xrlcore.pipeline.results import Record, curve_records
+from xrlcore.pipeline.runner import NEEDS_TRAIN, can_train
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import QUICK, StudySettings
+from xrlcore.pipeline.status import PROGRESS, Journal, Status, ask_to_stop, read_entry
+from xrlcore.pipeline.study import MANIFEST, Study, subjects_of
+from xrlcore.pipeline.workers import core_count
+from xrlcore.policies.names import VARIANTS
+
+State = Literal["running", "finished", "new", "cancelled", "stopped", "failed", "damaged"]
+
+
+@dataclass(frozen=True)
+class Job:
+    """A study, and how far it has got, at one moment."""
+
+    folder: Path
+    state: State
+    study: Study | None = None  # None if its manifest cannot be read
+    message: str = ""  # why it failed, or what is damaged
+    status: Status | None = None  # while it runs, from its first report on
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.resolve().is_relative_to(shipped("artifacts").resolve())
+
+    @property
+    def can_resume(self) -> bool:
+        is_idle = self.state not in ("running", "finished", "new")
+        return is_idle and self.study is not None and not self.is_shipped
+
+    def curves(self) -> list[Record]:
+        """Points of the learning curves, those of agents still in training included."""
+        if self.study is None:
+            return []
+        records: list[Record] = []
+        with suppress(StudyError):  # the run is about to rebuild what is damaged
+            records += curve_records(self.study)
+        saved = {(record["variant"], record["seed"]) for record in records}
+        for agent in subjects_of(self.study.settings):
+            report = self.status and self.status.running.get(f"{agent.folder}/train")
+            if report and (agent.name, agent.seed) not in saved:
+                records += [{"variant": agent.name, "seed": agent.seed, **at} for at in report[1]]
+        return records
+
+
+def look(folder: Path) -> Job:
+    """Never raises on a damaged study: it says what is wrong."""
+    entry = read_entry(folder)
+    try:
+        study = Run(study=str(folder)).open_study()
+    except InputError as error:
+        return Job(folder, "damaged", message=str(error))
+    assert study is not None
+    if entry and entry.is_running:
+        return Job(folder, "running", study, status=entry.status)
+    finished = study.finished()
+    damage = next(filter(None, map(_damage, finished.values())), None)
+    if finished and len(finished) == len(study.manifest.steps) and not damage:
+        return Job(folder, "finished", study)
+    if entry and entry.state == "failed":
+        return Job(folder, "failed", study, entry.message)
+    if damage:
+        return Job(folder, "damaged", study, damage)
+    if entry and entry.state == "cancelled":
+        return Job(folder, "cancelled", study)
+    return Job(folder, "stopped" if entry or study.manifest.steps else "new", study)
+
+
+def _damage(result: Path) -> str | None:
+    with suppress(OSError):  # a run may have just replaced it
+        stamps = ((path.stat().st_size, path.stat().st_mtime_ns) for path in result.iterdir())
+        return _checked(result, tuple(stamps))
+    return None
+
+
+@lru_cache(maxsize=8192)
+def _checked(result: Path, stamps: object) -> str | None:
+    try:
+        store.verified(result)
+    except StudyError as error:
+        return str(error)
+    return None
+
+
+def all_jobs() -> list[Job]:
+    """Every study that has a name: running ones, then the user's newest, then shipped ones."""
+    jobs = [look(folder) for folder in study_folders().values()]
+
+    def place(job: Job) -> tuple[object, ...]:
+        if job.is_shipped:
+            return 2, job.name
+        return (0, job.name) if job.state == "running" else (1, -_modified(job.folder))
+
+    return sorted(jobs, key=place)
+
+
+def _modified(folder: Path) -> float:
+    with suppress(OSError):
+        return (folder / MANIFEST).stat().st_mtime
+    return 0
+
+
+def resume(folder: Path) -> None:
+    """Start a process that does whatever the study lacks."""
+    _check_room()
+    with store.locked(folder):
+        job = look(folder)
+        if job.is_shipped:
+            raise StudyError(f"{job.name!r} is a shipped study. Start one of your own.")
+        if job.study is None or job.state == "running":
+            raise StudyError(job.message or f"The study {job.name!r} is already running.")
+        (folder / PROGRESS).mkdir(exist_ok=True)
+        detached: dict[str, Any] = {"start_new_session": True}
+        if sys.platform == "win32":
+            detached = {"creationflags": subprocess.CREATE_NO_WINDOW}
+        with (folder / PROGRESS / "log.txt").open("wb") as log:
+            command = [sys.executable, "-m", "xrlcore.pipeline.job_process", str(folder.resolve())]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detached
+            )
+        Journal(folder, process.pid)  # it counts as running from now on
+    threading.Thread(target=process.wait, daemon=True).start()  # or it would end as a zombie
+
+
+def cancel(folder: Path) -> None:
+    """Stop the run in this folder, within a second. Its finished steps are kept."""
+    ask_to_stop(folder)
+
+
+def _check_room() -> None:
+    entries = map(read_entry, study_folders().values())
+    if sum(1 for entry in entries if entry and entry.is_running) >= MAX_JOBS:
+        raise InputError(f"{MAX_JOBS} studies are running. Wait for one to end, or cancel it.")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A study that is yet to start. `scenario` and `overrides` are as in a `Run`."""
+
+    name: str
+    scenario: str = "operator"
+    overrides: tuple[str, ...] = ()
+    settings: StudySettings = field(default_factory=StudySettings)
+
+    @property
+    def _run(self) -> Run:
+        return Run(self.scenario, overrides=self.overrides)
+
+    def _own_folder(self) -> Path | None:
+        """A network that the user saved, and has not trained on yet, is trained where it is."""
+        folder = user_folder() / "studies" / self.name
+        is_same = self.name == self.scenario and study_folders().get(self.name) == folder
+        return folder if is_same and not self.overrides and look(folder).state == "new" else None
+
+    @property
+    def folder(self) -> Path:
+        """Where it would go if it started now."""
+        return self._own_folder() or store.free_study_folder(self.name)
+
+    def seconds(self) -> float:
+        """An estimate for this machine."""
+        return estimate(plan(self._run.open_scenario(), self.settings), core_count())
+
+    def command(self) -> str:
+        """The `xrl run` that makes the same study."""
+        words = ["xrl", "run", self.scenario]
+        words += [word for pair in self.overrides for word in ("--set", pair)]
+        return shlex.join([*words, *setting_options(self.settings), "--out", str(self.folder)])
+
+    def start(self) -> Path:
+        """Make the study's folder, and set its job going."""
+        if VARIANTS.keys() & self.settings.variants and not can_train():
+            raise InputError(NEEDS_TRAIN)
+        _check_room()
+        scenario, source = self._run.open_scenario(), self._run.open_study()
+        if folder := self._own_folder():
+            with store.locked(folder):
+                store.write_manifest(folder, scenario, self.settings, ())
+        else:
+            folder = store.new_study_folder(self.name)
+            store.create_study(folder, scenario, self.settings, source)
+        resume(folder)
+        return folder
+
+
+def setting_options(settings: StudySettings) -> list[str]:
+    """The shortest options of `xrl run` that give these settings."""
+
+    def options(base: StudySettings) -> list[str]:
+        words = []
+        for key, value in settings:
+            option = key.replace("_", "-")
+            if value == getattr(base, key):
+                continue
+            if isinstance(value, bool):
+                words.append(f"--{option}" if value else f"--no-{option}")
+            elif isinstance(value, tuple):
+                words += [f"--{option}", ",".join(map(str, value)) or "none"]
+            else:
+                words += [f"--{option}", str(value)]
+        return words
+
+    usual = StudySettings()
+    return min(options(usual), ["--quick", *options(usual.replace(**QUICK))], key=len)
