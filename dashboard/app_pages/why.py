@@ -22,6 +22,7 @@ if view == "This decision":
         controls.find_request(findings.diagnosis)
         controls.what_if(findings.diagnosis)
         controls.share(findings)
+        controls.scroll_to_answer(findings.diagnosis)
     present.show_present(findings.diagnosis)
     reasoning.show_reasoning(findings)
 else:

@@ -10,15 +10,10 @@ HOSTILE = "<script>alert(1)</script>"
 @pytest.fixture
 def line(tmp_path):
     """A – B – C with four slots, and a trace whose request 4 meets gaps that do not line up."""
-    (tmp_path / "line.toml").write_text(f"""
-        load = 1
-        slots = 4
-        k = 2
-        [topology]
-        name = "line"
-        nodes = [{{id="A", label="{HOSTILE}"}}, {{id="B", label="Bern"}}, {{id="C", label="Chur"}}]
-        links = [{{a=0, b=1, km=100}}, {{a=1, b=2, km=100}}]
-        """)
+    nodes = [{"id": "A", "label": HOSTILE}, {"id": "B"}, {"id": "C"}]
+    links = [{"source": a, "target": b, "distance": 100} for a, b in ("AB", "BC")]
+    (tmp_path / "line.json").write_text(json.dumps({"nodes": nodes, "links": links}))
+    (tmp_path / "line.toml").write_text('topology = "line.json"\nload = 1\nslots = 4\nk = 2')
     (tmp_path / "trace.csv").write_text(
         "arrival,holding,src,dst,bit_rate\n"
         "0,20,A,B,50\n1,1.5,B,C,50\n2,10,B,C,50\n2.1,1,B,C,50\n3,5,A,C,50\n4,1,A,C,400\n"

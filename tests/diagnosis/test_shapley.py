@@ -95,4 +95,4 @@ def test_route_2_and_not_route_1_is_put_down_to_route_1_being_full():
     diagnosis = Diagnosis(run, run.replay().find(4000, lambda log: log.decisions["action"] == 1))
     sentence = contrast(diagnosis.moment, by_group(diagnosis))
     assert "Route 2 leads Route 1 by 100 points" in sentence
-    assert "Most for: Route 1 (no room)" in sentence
+    assert "most for it: Route 1 (no room)" in sentence

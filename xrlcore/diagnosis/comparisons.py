@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from xrlcore.diagnosis.forks import Branch, Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.reasons import Reasons
-from xrlcore.diagnosis.verdict import path_label
+from xrlcore.diagnosis.verdict import via_label
 from xrlcore.diagnosis.wording import Row, words
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.shapley import Shapley
 from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.replay import Moment
-from xrlcore.text import plural
+from xrlcore.text import percent
 
 NO_CHOICE = "There was no choice to make: no route had room, so every action loses the request."
 NO_ROOM_REASONS = (
@@ -32,6 +32,8 @@ def opinion_rows(
         if replayed is not None:
             own = replayed.get(opinion.policy)
             rows[-1]["On its own run of this traffic"] = _opinion(moment, own) if own else "…"
+            blocking = own.blocking if own else None
+            rows[-1]["Its blocking so far"] = "" if blocking is None else percent(blocking)
     return rows
 
 
@@ -39,10 +41,12 @@ def _opinion(moment: Moment, opinion: Opinion) -> str:
     if opinion.verdict is None:
         return f"cannot run here: {opinion.problem}"
     if opinion.route is None:
-        return f"rejected ({words(opinion.verdict)})"
+        return f"✕ rejected ({words(opinion.verdict)})"
     if opinion.route in moment.routes:
-        return f"carried on {route_label(moment.routes.index(opinion.route))}, slot {opinion.slot}"
-    return f"carried on {path_label(moment.network, opinion.route)}, slot {opinion.slot}"
+        return (
+            f"✓ carried on {route_label(moment.routes.index(opinion.route))}, slot {opinion.slot}"
+        )
+    return f"✓ carried on another route ({via_label(moment.network, opinion.route)})"
 
 
 def opinions_sentence(
@@ -83,8 +87,8 @@ def fork_sentence(moment: Moment, fork: Fork) -> str:
         return f"No: {compare(best)}."
     if unclear := len(fork.others) - len(clear):
         return (
-            f"In part: {compare(best)}. For {plural(unclear, 'other action')}, the difference "
-            "cannot be told from zero."
+            f"In part: it beat {len(clear)} of {len(fork.others)} other actions; {compare(best)}. "
+            f"For the other {unclear}, the difference cannot be told from zero."
         )
     return f"Yes: every other action does worse. At best, {compare(best)}."
 
@@ -121,5 +125,5 @@ def reason_rows(reasons: Reasons, most: int = 8) -> list[Row]:
 
 
 def shapley_caption(values: Shapley) -> str:
-    method = "Exact" if values.exact else "Sampled, with 95% errors"
-    return f"Red raises it and blue lowers it. {method}, against a background of real states."
+    method = "Exact" if values.exact else "Sampled, with 95% errors (grey: may be zero)"
+    return f"Red raises it and blue lowers it, against a background of real states. {method}."

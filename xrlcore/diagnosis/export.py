@@ -133,6 +133,7 @@ def _opinion(network: Network, opinion: Opinion | None) -> Json | None:
         "verdict": opinion.verdict,
         "nodes": opinion.route and _ids(network, opinion.route.nodes),
         "first_slot": opinion.slot,
+        "blocking": opinion.blocking,
         "problem": opinion.problem or None,
     }
 

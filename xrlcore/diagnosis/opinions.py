@@ -21,6 +21,7 @@ class Opinion(NamedTuple):
     route: Route | None = None  # if accepted
     slot: int = -1
     problem: str = ""
+    blocking: float | None = None  # of its own run, from the warm-up to this request
 
     @property
     def carried(self) -> bool:
@@ -50,4 +51,5 @@ def from_the_start(run: Run, number: int, name: str, progress: Progress = silent
     except InputError as error:
         return Opinion(name, None, problem=str(error))
     route = moment.routes[moment.action] if moment.accepted else None
-    return Opinion(name, moment.verdict, route, moment.slot)
+    blocking = moment.blocked / moment.counted if moment.counted else None
+    return Opinion(name, moment.verdict, route, moment.slot, blocking=blocking)

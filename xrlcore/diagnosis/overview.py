@@ -31,7 +31,9 @@ def hot_spots_sentence(network: Network, pairs: pd.DataFrame, links: pd.DataFram
     total, requests = pairs["rejected"].sum(), pairs["requests"].sum()
     if not total:
         return f"None of these {plural(requests, 'request')} was rejected."
-    worst, labels = next(pairs.itertuples()), network.topology.labels
+    # The pair that is furthest beyond its share, not merely the busiest.
+    excess = pairs["rejected"] / total - pairs["requests"] / requests
+    worst, labels = list(pairs.itertuples())[excess.argmax()], network.topology.labels
     text = (
         f"Of {plural(total, 'rejection')}, {worst.rejected / total:.0%} were between "
         f"{labels[worst.a]} and {labels[worst.b]}, a pair that makes "

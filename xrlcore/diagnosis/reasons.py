@@ -10,9 +10,16 @@ import numpy as np
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.pipeline.shapley import Shapley, feature_shapley, group_shapley, real_states
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.features import action_labels, describe_value, feature_labels, group_labels
-from xrlcore.sim.layout import Array
+from xrlcore.sim.features import (
+    action_labels,
+    describe_value,
+    feature_labels,
+    group_labels,
+    route_columns,
+)
+from xrlcore.sim.layout import FREE_PATH, Array
 from xrlcore.sim.replay import Moment
+from xrlcore.text import plural
 
 if TYPE_CHECKING:
     from xrlcore.pipeline.explanations import Attribution
@@ -63,7 +70,7 @@ class Reasons(NamedTuple):
             push = max(self.pushes, key=lambda push: sign * push.value)
             if sign * push.value >= max(_NOTABLE, push.error):
                 points = f"{100 * push.value:+.0f} points".replace("-", "−")
-                sentences.append(f"Most {side}: {push.label}, {points}.")
+                sentences.append(f"What counted most {side} it: {push.label}, {points}.")
         return " ".join(sentences)
 
 
@@ -114,9 +121,10 @@ def reasons(
 
 
 def _groups(moment: Moment) -> list[str]:
-    states = [f"{moment.bit_rate:,.10g} Gb/s, its ends"]
-    for x, fits in enumerate(moment.mask[:-1]):
-        states.append("has room" if fits else "no room" if x < len(moment.routes) else "none")
+    states = ["ends and bit rate"]
+    for x, free in enumerate(route_columns(moment.features, FREE_PATH)):
+        full = "no room" if x < len(moment.routes) else "no such route"
+        states.append(f"fits, {plural(free, 'slot')} free" if moment.mask[x] else full)
     labels = group_labels(moment.network.k)
     return [f"{label} ({state})" for label, state in zip(labels, states, strict=True)]
 

@@ -32,6 +32,11 @@ def path_label(network: Network, route: Route) -> str:
     return " → ".join(network.topology.labels[node] for node in route.nodes)
 
 
+def via_label(network: Network, route: Route) -> str:
+    """The path without its ends, for places where they are known."""
+    return ", ".join(network.topology.labels[node] for node in route.nodes[1:-1]) or "direct link"
+
+
 def slots_label(slot: int, width: int) -> str:
     return f"slot {slot}" if width == 1 else f"slots {slot}–{slot + width - 1}"
 
@@ -39,7 +44,7 @@ def slots_label(slot: int, width: int) -> str:
 def cause_text(network: Network, check: RouteCheck) -> str:
     """The route's cause as a clause that names its tightest link."""
     if check.fits:
-        return f"it has a gap of {plural(check.largest_block, 'slot')}"
+        return f"its largest gap is {plural(check.largest_block, 'slot')}"
     if check.cause == "out_of_reach":
         return f"no modulation reaches {check.route.km:,.0f} km"
     link, free = network.grid_label(check.bottleneck_grids[0]), check.free[check.bottlenecks[0]]
@@ -50,7 +55,7 @@ def cause_text(network: Network, check: RouteCheck) -> str:
         return f"{link} has only {total}" if free.any() else f"{link} is full"
     if check.cause == "contiguity":
         return f"{link} has {total}, but at most {largest_block(free)} side by side"
-    return f"every link has such a gap, but they do not line up ({link} is the tightest)"
+    return f"each link has room, but not at the same slots ({link} is the tightest)"
 
 
 def verdict_of(moment: Moment, checks: Sequence[RouteCheck] | None = None) -> Verdict:

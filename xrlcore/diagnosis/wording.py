@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xrlcore.diagnosis.blockers import Lightpath, Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis, early_step
 from xrlcore.diagnosis.rearrange import MOST_MOVES, MOST_TRIES, Move
-from xrlcore.diagnosis.verdict import cause_text, pair_label, path_label, slots_label
+from xrlcore.diagnosis.verdict import cause_text, pair_label, path_label, slots_label, via_label
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.features import route_label
 from xrlcore.sim.network import Network
@@ -71,7 +71,7 @@ def route_rows(diagnosis: Diagnosis) -> list[Row]:
             "Slots needed": check.needed or None,
             "Largest gap": check.largest_block,
             "Bottleneck links": ", ".join(map(network.grid_label, check.bottleneck_grids)),
-            "Path": path_label(network, check.route),
+            "Via": via_label(network, check.route),
             "km": round(check.route.km),
         }
         for x, check in enumerate(diagnosis.checks)
@@ -86,7 +86,8 @@ def route_sentence(diagnosis: Diagnosis, x: int) -> str:
         return f"{route_label(x)} cannot be used: {cause}."
     return (
         f"{route_label(x)} ({check.route.km:,.0f} km, {check.route.modulation.name}) needs "
-        f"{plural(check.needed, 'adjacent slot')}, {'and' if check.fits else 'but'} {cause}."
+        f"{plural(check.needed, 'adjacent slot')}, and {'fits' if check.fits else 'does not fit'}: "
+        f"{cause}."
     )
 
 

@@ -20,12 +20,15 @@ def reasons_chart(reasons: Reasons) -> alt.LayerChart:
     """The largest pushes in percentage points, and the rest as one bar."""
     shown, rest = reasons.pushes[:MOST_BARS], reasons.pushes[MOST_BARS:]
     rows = [
-        (label, 100 * value, 100 * error, TOWARDS if value > 0 else AWAY)
-        for label, value, error in shown
+        (label, 100 * value, 100 * error, _colour(value, error)) for label, value, error in shown
     ]
     if rest:
         rows.append((f"{len(rest)} more, together", 100 * sum(p.value for p in rest), 0, NEUTRAL))
     return _effects(rows, f"{reasons.quantity}: change in points", "+.1f")
+
+
+def _colour(value: float, error: float) -> str:
+    return NEUTRAL if abs(value) <= error else TOWARDS if value > 0 else AWAY
 
 
 def fork_chart(fork: Fork, k: int) -> alt.LayerChart:
@@ -54,6 +57,7 @@ def ranking_chart(network: Network, ranking: Ranking) -> alt.LayerChart:
 def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) -> alt.LayerChart:
     """From (label, effect, half the interval, colour): a bar, whiskers and a number for each."""
     table = pd.DataFrame(rows, columns=["label", "effect", "error", "colour"]).fillna(0)
+    table["effect"] = table["effect"].round(6) + 0.0  # so that no label reads −0.0
     table["low"], table["high"] = table["effect"] - table["error"], table["effect"] + table["error"]
     table["right"] = table["high"].clip(lower=0)
     low, high = min(table["low"].min(), 0), table["right"].max()
@@ -74,4 +78,4 @@ def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) 
         chart.mark_text(color="currentColor", align="left", dx=5).encode(
             x="right:Q", text=alt.Text("effect:Q", format=digits)
         ),
-    ).properties(height=26 * len(rows) + 60)
+    ).properties(height=26 * len(rows) + 75)

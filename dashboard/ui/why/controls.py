@@ -30,6 +30,17 @@ def find_request(diagnosis: Diagnosis) -> None:
     )
 
 
+def scroll_to_answer(diagnosis: Diagnosis) -> None:
+    """A button far down the page may open another decision, whose verdict is at the top."""
+    shown = widget_key(diagnosis, "shown")
+    st.html(
+        f"<script>if (window.xrlShown !== '{shown}') {{ window.xrlShown = '{shown}';"
+        "document.querySelector('[data-testid=stMain]').scrollTo(0, 0); }</script>",
+        width="content",
+        unsafe_allow_javascript=True,
+    )
+
+
 def apply(event: Intervention) -> None:
     """A callback: decide the viewer's request again, after this intervention."""
     state.go(state.run().intervene(event), event.at)

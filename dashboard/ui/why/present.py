@@ -21,6 +21,11 @@ from xrlcore.text import escape_markdown, plural
 
 T = TypeVar("T")
 
+_ANSWER_STYLE = """<style>
+.st-key-answer p { margin-bottom: 0.2rem; font-size: 1.05rem; }
+.st-key-answer p:first-child { font-size: 1.5rem; line-height: 1.3; }
+.st-key-answer { margin-bottom: 0.8rem; }
+</style>"""
 _PILLS = 10  # routes; a longer list goes in a menu
 _BLOCKERS = 6  # with buttons; all are in a table when there are more
 
@@ -54,6 +59,7 @@ def show_present(diagnosis: Diagnosis) -> None:
 
 def _verdict(diagnosis: Diagnosis) -> None:
     run, number = diagnosis.run, diagnosis.moment.number
+    st.html(_ANSWER_STYLE)
     with st.container(gap="xsmall"):
         if question := what_if.what_if_sentence(run, number):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):

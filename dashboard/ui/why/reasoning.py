@@ -64,8 +64,8 @@ def _opinions(findings: Findings) -> None:
         st.markdown(comparisons.opinions_sentence(moment, now, replayed))
         show.table(
             pd.DataFrame(comparisons.opinion_rows(moment, now, replayed)),
-            "The first column judges this one decision; the second, all the choices before it too. "
-            "A policy that carried this request rejects others: Compare has the totals.",
+            "This exact state tests the one decision; a policy's own run, all its earlier choices "
+            "too. One that carried this request may have rejected others, so mind its blocking.",
             "second_opinions",
             height="content",
             row_height=28,
@@ -79,13 +79,14 @@ def _shapley(findings: Findings) -> None:
         key = widget_key(diagnosis, "action")
         actions = range(len(labels))
         action = st.selectbox("Why", actions, moment.action, labels.__getitem__, key=key, width=160)
-        instead_of = st.selectbox(
+        rival = st.selectbox(
             "and not",
-            [None, *(other for other in actions if other != action)],
-            format_func=lambda other: "anything else" if other is None else labels[other],
+            [action, *(other for other in actions if other != action)],
+            format_func=lambda other: "anything else" if other == action else labels[other],
             key=f"{key}_{action}",
             width=160,
         )
+    instead_of = None if rival == action else rival
     answer = st.container(gap="xsmall")
 
     def chart(values: Shapley | None, players: str) -> None:
@@ -106,8 +107,9 @@ def _shapley(findings: Findings) -> None:
     if findings.groups:
         explained = reasons.reasons(moment, findings.groups, action, instead_of)
         answer.markdown(escape_markdown(explained.sentence))
-        if explained == reasons.reasons(moment, findings.groups):
-            answer.markdown(escape_markdown(reasons.contrast(moment, findings.groups)))
+        contrast = reasons.contrast(moment, findings.groups)
+        if contrast and (action, instead_of) == (moment.action, None):
+            answer.markdown(escape_markdown(contrast))
     if moment.verdict == "no_room":
         answer.caption(comparisons.NO_ROOM_REASONS)
 

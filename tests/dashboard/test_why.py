@@ -1,0 +1,131 @@
+"""The Why page. No test depends on the shipped agents' exact figures."""
+
+import pytest
+
+from support.pages import finish, text_of
+from xrlcore.diagnosis import forks, hotspots
+from xrlcore.diagnosis.diagnosis import Diagnosis, early_agent
+from xrlcore.pipeline.runs import Run
+
+RUN = Run("operator", "masked")
+
+
+@pytest.fixture(autouse=True)
+def few_futures(monkeypatch):
+    for module in (forks, hotspots):
+        monkeypatch.setattr(module, "affordable_requests", lambda policy: 50_000)
+
+
+@pytest.fixture(scope="module")
+def rejection():
+    replay, number = RUN.replay(), RUN.replay().warm_up
+    while True:
+        diagnosis = Diagnosis(RUN, number := replay.find(number + 1))
+        if diagnosis.moment.verdict == "no_room" and len(diagnosis.nearest.blockers) == 1:
+            return diagnosis
+
+
+def press(app, label, which=0):
+    return finish([button for button in app.button if button.label == label][which].click().run())
+
+
+def test_a_rejection_is_explained_in_reading_order(page, rejection):
+    app = page("why", request=rejection.moment.number)
+    assert [heading.value for heading in app.subheader] == [
+        "What was in the way",
+        "Remedies",
+        "Second opinions",
+        "The policy's own reasons",
+        "Did the choice pay?",
+    ]
+    text = text_of(app)
+    for part in (
+        rejection.verdict.detail,
+        "Removing 1 lightpath would open",
+        "hindsight",
+        "Move lightpaths",
+        "Given the same traffic from the start",
+        "the network's limits",
+        "The surrogate",
+        "There was no choice to make",
+    ):
+        assert part in text
+    assert rejection.command in [code.value for code in app.code]
+    assert {"allowed", "ksp-ff", "mscl"} <= set(app.dataframe[0].value["Policy"])
+
+
+def test_releasing_the_blocker_and_undoing_it_and_opening_its_request(page, rejection):
+    number, blocker = rejection.moment.number, rejection.nearest.blockers[0].request
+    app = press(page("why", request=number), "Release")
+    assert f"What if the lightpath of request {blocker:,} is released?" in text_of(app)
+    assert "no route had room" not in app.markdown[0].value
+    assert app.session_state.place.run.command("why").endswith(f"--do release:{number}:{blocker}")
+
+    app = press(app, "Undo")
+    assert app.session_state.place.run == RUN
+    app = press(app, f"Open request {blocker:,}")
+    assert app.session_state.place.request == blocker
+    assert "Accepted on Route" in text_of(app)
+    assert "random futures" in text_of(app)
+
+    taken = RUN.replay().moment(blocker).action
+    contrast = next(box for box in app.selectbox if box.label == "and not")
+    assert f"Route {taken + 1} leads Reject" in text_of(finish(contrast.select(5).run()))
+
+
+def test_cutting_a_link_from_the_what_if_panel(page, rejection):
+    app = page("why", request=rejection.moment.number)
+    app.session_state.what_if = True
+    app.run()
+    app.session_state.what_if = True  # AppTest does not keep a popover open
+    app = press(app, "Cut")
+    assert "is cut? Without that: Rejected" in text_of(app)
+    assert "unlike those it was fitted on" in text_of(app)
+
+
+def test_a_policy_that_decides_by_cost_shows_its_costs(page):
+    app = page("why", scenario="deeprmsa", policy="mscl", request=20, set=["load=20"])
+    assert "What each option cost" in text_of(app)
+    assert "The surrogate" not in text_of(app)
+
+
+def test_the_table_filters_and_leads_to_an_early_agent(page):
+    app = page("why", view="all-decisions")
+    rows = app.dataframe[0].value
+    assert "accepted" not in set(rows["Verdict"])
+    app = finish(app.multiselect(key="why_causes").select("contiguity").run())
+    assert len(app.dataframe[0].value) == (rows["Cause"] == "contiguity").sum() > 0
+
+    app = finish(next(b for b in app.button if "early in training" in b.label).click().run())
+    assert app.session_state.place.run.policy == early_agent(RUN)
+    assert "early checkpoint" in text_of(app)
+    assert "wrong route" in set(app.dataframe[0].value["Verdict"])
+
+
+def test_hot_spots_rank_the_links(page):
+    text = text_of(page("why", policy="ksp-ff", view="hot-spots"))
+    assert "was the bottleneck of" in text
+    assert "With unlimited spectrum on" in text
+
+
+@pytest.mark.parametrize("view", ["all-decisions", "hot-spots"])
+@pytest.mark.parametrize(
+    ("setting", "says"), [("load=1", "None of these 20,000 requests"), ("max_km=1", "20,000")]
+)
+def test_no_rejection_and_only_rejections(page, view, setting, says):
+    app = page("why", policy="ksp-ff", view=view, set=[setting])
+    assert not app.error
+    assert says in text_of(app)
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ({"request": 10**12}, "There is no request"),
+        ({"policy": "maskd"}, "maskd"),
+        ({"view": "nope"}, "nope"),
+        ({"do": "cut:5:1:14"}, "No link joins"),
+    ],
+)
+def test_a_bad_address_gets_a_message(page, query, named):
+    assert named in text_of(page("why", **query))
