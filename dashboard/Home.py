@@ -5,8 +5,6 @@ from pathlib import Path
 import streamlit as st
 
 from ui import background, state
-from xrlcore.errors import InputError
-from xrlcore.text import escape_markdown
 
 PAGES = {
     "home": "home",
@@ -27,10 +25,11 @@ page = st.navigation(
     position="top",
 )
 st.html(Path(__file__).parent / "ui" / "shell.html", unsafe_allow_javascript=True)
+if page.title not in ("Home", "Live"):  # these two need none of the heavy libraries
+    background.wait_for_imports()
 try:
-    state.sync()
-    page.run()
-except (InputError, OSError) as error:
-    st.error(escape_markdown(error), icon=":material/error:")
-    st.button("Start afresh", on_click=state.reset)
-background.warm_up()
+    with state.messages():
+        state.sync()
+        page.run()
+finally:
+    background.warm_up()

@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def xrl(capsys):
-    """Run the command line in this process. Returns (exit code, standard output, standard error)."""
+    """Run the command line in this process. Returns (exit code, stdout, stderr)."""
     from xrlcore.cli import main
 
     def run(*arguments):

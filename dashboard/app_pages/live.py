@@ -13,7 +13,6 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.plots.board import board
 from xrlcore.serving import Place
 from xrlcore.sim.replay import next_disagreement
-from xrlcore.text import escape_markdown
 
 
 def rival_of(run: Run) -> Run | None:
@@ -29,20 +28,21 @@ def choose_rival(name: str) -> None:
         st.query_params.pop("versus", None)
 
 
-def show_run(run: Run, key: str, beside: bool, leads: bool = True) -> None:
+def show_run(run: Run, side: str = "") -> None:
+    """`side` is "left" or "right" when two runs share the page."""
     moment = state.moment(Place(run, state.request()))
     checks = check_routes(moment)
-    if beside:
-        st.markdown(f"##### {escape_markdown(run.policy)}")
-    verdict_lines(moment, checks, f"verdict_{key}")
-    tick = transport.seconds_a_frame() if leads else 0
-    clicked = show.picture(board(run.replay(), moment, checks, beside), key, tick, transport.tick)
+    verdict_lines(moment, checks, f"verdict_{side}", named=bool(side))
+    tick = 0 if side == "right" else transport.seconds_a_frame()
+    markup = board(run.replay(), moment, checks, compact=bool(side))
+    clicked = show.picture(markup, f"board_{side}", tick, transport.tick)
     if clicked is not None:
         st.session_state.playing = False
         state.open_page("why", Place(run, clicked))
 
 
 @st.fragment
+@state.messages()
 def live() -> None:
     run = state.run()
     rival = rival_of(run)
@@ -51,11 +51,11 @@ def live() -> None:
         if rival:
             left, right = st.columns(2, gap="medium")
             with left, st.container(gap="xsmall"):
-                show_run(run, "board", beside=True)
+                show_run(run, "left")
             with right, st.container(gap="xsmall"):
-                show_run(rival, "rival_board", beside=True, leads=False)
+                show_run(rival, "right")
         else:
-            show_run(run, "board", beside=False)
+            show_run(run)
     with bar:
         transport.controls()
         st.button(

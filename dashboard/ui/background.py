@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -28,6 +29,9 @@ _pool = ThreadPoolExecutor(3, thread_name_prefix="xrl-background")
 _quick_pool = ThreadPoolExecutor(2, thread_name_prefix="xrl-quick")
 _lock = threading.Lock()
 
+_LIBRARIES = ("pandas", "altair", "pyarrow.parquet", "lightgbm", "xgboost", "shap")
+_importing, _imported = threading.Lock(), threading.Event()
+
 
 class _Job:
     def __init__(self, function: Callable[[Progress], Any], quick: bool) -> None:
@@ -35,6 +39,7 @@ class _Job:
         self.future: Future[Any] = (_quick_pool if quick else _pool).submit(self._run, function)
 
     def _run(self, function: Callable[[Progress], Any]) -> Any:
+        _imported.wait()
         self._report(0.0)
         return function(self._report)
 
@@ -91,21 +96,31 @@ def _show_progress(job: _Job, label: str) -> None:
     st.progress(job.done, escape_markdown(label))
 
 
+def wait_for_imports() -> None:
+    """Threads that import one library at once can see half of it, so a page waits its turn."""
+    with _importing:
+        pass
+
+
 @cache
 def warm_up() -> None:
     """Once a server, after its first page: load what the next clicks will need."""
 
     def load() -> None:
+        try:
+            for library in _LIBRARIES:
+                import_module(library)
+        finally:
+            _importing.release()
+            _imported.set()
         from xrlcore.pipeline.on_demand import stored_explanations
 
         with suppress(InputError, OSError):  # the page that needs it will say what is wrong
             run = default_run()
-            replay = run.replay()
-            moment = replay.moment(replay.warm_up)
-            import altair  # noqa: F401
-
-            if run.open_policy().uses_features and (found := stored_explanations(run)):
+            moment = run.replay().moment(0)
+            if moment.policy.uses_features and (found := stored_explanations(run)):
                 found.of(moment)
         gc.freeze()  # so that later collections do not walk the libraries' objects
 
+    _importing.acquire()
     threading.Thread(target=load, daemon=True).start()

@@ -77,7 +77,7 @@ def _policy(run: Run) -> None:
     current = run.policy
     if study and versions:
         subject, step = study.locate(run.policy)
-        current = f"{name}@{subject.seed}:{step}" if step else subject.policy_name
+        current = subject.policy_name if step is None else f"{name}@{subject.seed}:{step}"
     _select(
         "Checkpoint",
         "checkpoint",
@@ -97,7 +97,7 @@ def _versions(study: Study, variant: str) -> dict[str, str]:
         if subject.name == variant:
             final[subject.policy_name] = f"Final, training seed {subject.seed}"
             for step in study.checkpoints(subject)[:-1]:
-                label = f"Early: {step:,} steps, seed {subject.seed}"
+                label = f"Early: {f'{step:,} steps' if step else 'untrained'}, seed {subject.seed}"
                 early[f"{variant}@{subject.seed}:{step}"] = label
     return final | early
 

@@ -5,15 +5,18 @@ The session holds a copy, which outlives a page switch. Everything else is deriv
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from xrlcore.errors import unknown
+from xrlcore.errors import InputError, unknown
 from xrlcore.pipeline.runs import Run
 from xrlcore.serving import RUN_PARAMETERS, Place, Served, from_query, is_loopback, to_query
+from xrlcore.text import escape_markdown
 
 if TYPE_CHECKING:
     from xrlcore.sim.replay import Moment
@@ -32,9 +35,17 @@ def sync() -> None:
         st.session_state.place = from_query(_query())
 
 
-def reset() -> None:
-    st.session_state.clear()
-    st.query_params.clear()
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show bad input as a message with a way out. A fragment needs this too, as a decorator."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.error(escape_markdown(error), icon=":material/error:")
+        if st.button("Start afresh"):
+            st.session_state.clear()
+            st.query_params.clear()
+            st.rerun()
 
 
 def place() -> Place:

@@ -15,6 +15,11 @@ from xrlcore.sim.features import action_labels
 from xrlcore.sim.replay import Moment
 from xrlcore.text import escape_markdown
 
+WHAT_SHAP_IS = (
+    "A *surrogate* is a tree model that imitates the policy. SHAP splits its score for an action "
+    "into one push for each feature."
+)
+
 
 def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:
     """None while a surrogate is being fitted; its progress then stands here."""

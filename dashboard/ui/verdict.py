@@ -10,9 +10,12 @@ from xrlcore.sim.replay import Moment
 from xrlcore.text import escape_markdown, plural
 
 
-def verdict_lines(moment: Moment, checks: Sequence[RouteCheck] | None, key: str) -> None:
-    """With a `key` that starts with "verdict", each line is cut to the width: nothing jumps."""
+def verdict_lines(
+    moment: Moment, checks: Sequence[RouteCheck] | None, key: str, named: bool = False
+) -> None:
+    """With a `key` that starts with "verdict", the height is fixed, so that nothing jumps."""
     headline, detail = verdict_of(moment, checks)
+    headline = f"{moment.policy.name}: {headline}" if named else headline
     icon = ":green[:material/check_circle:]" if moment.accepted else ":red[:material/cancel:]"
     dropped = len(moment.dropped)
     badge = f" :orange-badge[{plural(dropped, 'lightpath')} just dropped]" if dropped else ""

@@ -82,4 +82,5 @@ def settle(tab, slow_parts=True):
             "([idle, busy]) => document.querySelector(idle) && !document.querySelector(busy)",
             arg=[idle, busy],
         )
-    assert not tab.locator('[data-testid="stException"]').all_inner_texts()
+    errors = tab.locator('[data-testid="stException"]').all_inner_texts()
+    assert not errors, errors

@@ -15,7 +15,13 @@ from xrlcore.pipeline.explain import shap_column
 from xrlcore.pipeline.settings import FAMILIES, Target
 from xrlcore.pipeline.surrogates import Surrogate, load_surrogate
 from xrlcore.pipeline.task import Files
-from xrlcore.sim.features import action_labels, describe_value, feature_labels, feature_names
+from xrlcore.sim.features import (
+    action_labels,
+    describe_value,
+    feature_groups,
+    feature_labels,
+    feature_names,
+)
 from xrlcore.sim.layout import Array
 
 if TYPE_CHECKING:
@@ -106,10 +112,15 @@ class Explanations:
             np.take(self.classes, output.argmax(axis=1)) == self.rows.labels(self.target)
         )
 
-    def values(self, action: int) -> Array:
-        """(row, feature): SHAP values towards one action."""
+    def values(self, action: int, by_route: bool = False) -> Array:
+        """(row, feature): SHAP values towards one action. Or (row, group), summed by route."""
         self._index(action)
-        return matrix(self.table, [shap_column(action, name) for name in feature_names(self.k)])
+        values = matrix(self.table, [shap_column(action, name) for name in feature_names(self.k)])
+        return values @ np.eye(self.k + 1)[feature_groups(self.k)] if by_route else values
+
+    def mean_size(self, values: Array) -> Array:
+        """Each column's mean absolute value over the test split, from the explained rows."""
+        return np.asarray(np.average(np.abs(values), axis=0, weights=self.weights))
 
     def importance(self, action: int | None = None) -> Array:
         """Each feature's mean |SHAP| for one action, or summed over all."""

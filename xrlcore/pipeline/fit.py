@@ -57,7 +57,7 @@ def search(
     candidates = list(ParameterGrid(GRIDS[family]))
     share = SEARCH_SHARE if len(train) > 3_000 else 1
     folds = [
-        (fitted[::share], held_out[:: max(len(held_out) // 8_000, 1)])
+        (fitted[::share], held_out)
         for fitted, held_out in GroupKFold(FOLDS).split(train.features, groups=train.seed)
     ]
     scored: list[tuple[dict[str, Any] | None, dict[str, Any]]] = []

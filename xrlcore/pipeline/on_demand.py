@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import Target
 from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Subject, Task, Work
+from xrlcore.policies.names import VARIANTS
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.policy import Policy
 
@@ -64,6 +66,13 @@ def explained_run(run: Run, seed: int) -> Run:
     if study and _in_study(run) and study.scenario != run.open_scenario():
         return Run(run.study or run.scenario, run.policy, seed)
     return Run(run.scenario, run.policy, seed, run.overrides, run.study)
+
+
+def peers(run: Run) -> list[Run]:
+    """The runs to show side by side: the study's variants, if the run's policy is one of them."""
+    variants = (replace(run, policy=name) for name in run.policy_names() if name in VARIANTS)
+    explained = [variant for variant in variants if _in_study(variant)]
+    return explained if run in explained else [run]
 
 
 def _in_study(run: Run) -> tuple[Path, Path] | None:

@@ -33,6 +33,10 @@ CHECKSUMS = "checksums.json"
 EARLIER = "earlier"
 
 
+class NewerFormat(StudyError):
+    """A later xrlcore wrote the study."""
+
+
 class Manifest(BaseModel):
     format: int = Field(default=FORMAT, ge=1)
     settings: StudySettings
@@ -177,7 +181,9 @@ class Study:
         scenario = scenario or self.scenario
         subject, step = self.locate(name)
         if trained := self.result(subject, "train"):
-            path = trained.folder / checkpoint_file(step or self.checkpoints(subject)[-1])
+            path = trained.folder / checkpoint_file(
+                self.checkpoints(subject)[-1] if step is None else step
+            )
             data = trained[path.name]
         elif name in self.imported():
             path = self.imported()[name]
@@ -216,7 +222,7 @@ def _read_manifest(path: Path) -> Manifest:
     try:
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
-            raise StudyError(
+            raise NewerFormat(
                 f"The study in {str(path.parent)!r} has format {content['format']}, and this "
                 f"xrlcore reads up to {FORMAT}. Upgrade xrlcore to open it."
             )

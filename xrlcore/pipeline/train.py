@@ -47,7 +47,7 @@ class _ScaledRewards(VecEnvWrapper):
 
 
 class _Recorder(BaseCallback):
-    """Keeps the learning curve, and the agent as it was after 1, 4, 16, ... updates."""
+    """Keeps the learning curve, and the agent as it was after 0, 1, 4, 16, ... updates."""
 
     def __init__(self, work: Work, env: RmsaVecEnv, updates: int) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class _Recorder(BaseCallback):
 
     def _on_rollout_start(self) -> None:
         is_due = self.done in (CHECKPOINT_RATIO**power for power in range(20))
-        if is_due and 2 * self.done <= self.updates:
+        if self.done == 0 or (is_due and 2 * self.done <= self.updates):
             self.save()
 
     def _on_rollout_end(self) -> None:

@@ -103,7 +103,7 @@ def force_plot(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
             align=alt.expr("datum.on_left ? 'left' : 'right'"),
             dx=alt.expr("datum.on_left ? -5 : 5"),
         ).encode(y("line"), text="text:N"),
-    ).properties(height=210)
+    ).properties(height=250)
 
 
 def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt.LayerChart:

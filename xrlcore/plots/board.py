@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck
+from xrlcore.diagnosis.costs import link_prices
 from xrlcore.diagnosis.verdict import pair_label, path_label
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
@@ -32,7 +33,7 @@ def shown_routes(moment: Moment) -> list[int]:
 
 
 def moment_map(moment: Moment, checks: Sequence[RouteCheck]) -> Markup:
-    """Link use, the candidate routes, and the chosen one."""
+    """Link use, or link prices if the policy has them; the candidate routes; the chosen one."""
     network, use = moment.network, link_use(moment)
     routes = [
         DrawnRoute(
@@ -44,10 +45,22 @@ def moment_map(moment: Moment, checks: Sequence[RouteCheck]) -> Markup:
         )
         for x in shown_routes(moment)
     ]
-    notes = [f"{share:.0%} used" for share in use]
-    ends = moment.src, moment.dst
+    notes, widths, texts = [f"{share:.0%} used" for share in use], use, None
+    if (prices := link_prices(moment)) is not None:
+        # Each link shows its dearer direction, as a multiple of the cheapest link's price.
+        prices = np.nan_to_num(prices).reshape(len(use), -1).max(axis=1)
+        if prices.any():
+            widths = np.sqrt(prices / prices.max())
+            texts = [f"×{ratio:.1f}" for ratio in prices / prices[prices > 0].min()]
+            notes = [f"{note}, price {text}" for note, text in zip(notes, texts, strict=True)]
     return network_map(
-        network.topology, use.tolist(), notes, routes=routes, down=moment.before.down, ends=ends
+        network.topology,
+        widths.tolist(),
+        notes,
+        routes=routes,
+        texts=texts,
+        down=moment.before.down,
+        ends=(moment.src, moment.dst),
     )
 
 
@@ -110,6 +123,7 @@ def board(
         spectrum=spectrum_heatmap(moment),
         routes=route_table(moment, checks, compact),
         history=history_strip(replay, moment.number),
+        priced=not compact and link_prices(moment) is not None,
         moment=moment,
         warm_up=replay.warm_up,
         left_out=max(links - MOST_LINKS, 0),

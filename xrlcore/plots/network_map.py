@@ -35,6 +35,7 @@ def network_map(
     *,
     routes: Sequence[DrawnRoute] = (),
     marked: Mapping[int, str] | None = None,
+    texts: Sequence[str] | None = None,
     down: Collection[int] = (),
     ends: Sequence[int] = (),
     colour: str = "currentColor",
@@ -42,8 +43,8 @@ def network_map(
     """An SVG map, as wide as its container.
 
     `values`, from 0 to 1, set each link's width and darkness in `colour`, and `notes` end their
-    tooltips. `marked` links carry a badge with the given short text. `down` links are crossed
-    out, and the `ends` of a request are filled.
+    tooltips. Short `texts` are written on the links, and `marked` ones carry a badge. `down`
+    links are crossed out, and the `ends` of a request are filled.
     """
     points, label_places = _geometry(topology)
     crowded = len(points) > _CROWDED
@@ -60,6 +61,7 @@ def network_map(
                 "opacity": round(0.12 + 0.38 * value**2, 2),
                 "title": f"{topology.link_label(index)}, {link.km:,.0f} km{note and ': '}{note}",
                 "down": index in down,
+                "text": texts[index] if texts and not crowded else "",
                 "badge": (marked or {}).get(index),
             }
         )

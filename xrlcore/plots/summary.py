@@ -14,7 +14,6 @@ from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOUR
 from xrlcore.sim.features import (
     action_labels,
     describe_value,
-    feature_groups,
     feature_labels,
     feature_names,
     group_labels,
@@ -90,9 +89,8 @@ def beeswarm(
 ) -> alt.Chart:
     """The features that matter most for one action, or the routes with their features summed."""
     rows, decisions = _decisions(found, SWARM_ROWS)
-    values, features = found.values(action), found.rows.features
+    values, features = found.values(action, by_route), found.rows.features
     if by_route:
-        values = values @ np.eye(found.k + 1)[feature_groups(found.k)]
         labels = names = group_labels(found.k)
         # A route is coloured by its free slots, and the request by its bit rate.
         colour_by = [0, *route_columns(np.arange(features.shape[1]), FREE_PATH)]
@@ -100,7 +98,7 @@ def beeswarm(
     else:
         labels, names = feature_labels(found.k), feature_names(found.k)
         colour_by, blocked = list(range(len(labels))), lacks_block(features)
-    ranked = np.argsort(-np.average(np.abs(values), axis=0, weights=found.weights))[:top].tolist()
+    ranked = np.argsort(-found.mean_size(values))[:top].tolist()
     span = float(np.ptp(values[rows][:, ranked])) or 1.0
     parts = []
     for line, column in enumerate(ranked):
@@ -190,6 +188,6 @@ def dependence(
                 alt.Tooltip("shap:Q", format="+.3f", title="push"),
             ],
         )
-        .properties(height=400)
+        .properties(height=480)
     )
     return _clickable(points)

@@ -251,7 +251,7 @@ class Replay:
         return log
 
     def _next_request(self, cursor: _Cursor) -> tuple[Array, Array]:
-        """Bring the network to the next arrival. Returns the request, and the lightpaths dropped."""
+        """Move on to the next arrival. Returns the request, and the lightpaths dropped."""
         simulator, scenario = cursor.simulator, self.policy.scenario
         events = [event for event in self.interventions if event.at == simulator.number]
         if any(event.kind == "inject" for event in events):
@@ -274,7 +274,7 @@ class Replay:
 
 
 def next_disagreement(one: Replay, other: Replay, start: int, within: int) -> int | None:
-    """The first request from `start` on that two policies send different ways, or only one carries."""
+    """The first request from `start` on that two policies do not send the same way."""
 
     def paths(replay: Replay, begin: int, end: int) -> list[tuple[int, ...]]:
         table, routes = replay.policy.network.table, replay.log(begin, end).decisions["route"]

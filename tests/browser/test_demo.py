@@ -1,0 +1,115 @@
+"""The demo's path in real Chromium. The `tab` fixture fails on any outside request."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import open_tab, serve, settle
+from xrlcore.pipeline.runs import Run
+
+expect.set_options(timeout=60_000)
+
+
+def query(tab, key):
+    return parse_qs(urlsplit(tab.url).query)[key][0]
+
+
+def click(tab, name):
+    tab.get_by_role("button", name=name).first.click()
+    settle(tab)
+
+
+def go_to(tab, name):
+    tab.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    settle(tab, slow_parts=False)
+
+
+def test_open_step_play_next_rejection_force_plot(dashboard, tab):
+    tab.goto(dashboard)
+    expect(tab.get_by_text("Rejected: no route had room.")).to_be_visible()
+    click(tab, "Watch it live")
+    click(tab, "Step")
+    assert query(tab, "request") == "3201"
+
+    tab.get_by_role("button", name="Play").click()
+    tab.wait_for_function("new URLSearchParams(location.search).get('request') > 3205")
+    click(tab, "Pause")
+    paused = int(query(tab, "request"))
+    tab.wait_for_timeout(600)
+    assert int(query(tab, "request")) == paused
+
+    click(tab, "Next rejection")
+    assert int(query(tab, "request")) == Run().replay().find(paused + 1)
+    click(tab, "Force plot")
+    expect(tab.get_by_text("The surrogate agrees with the policy: Reject")).to_be_visible()
+    expect(tab.get_by_test_id("stVegaLiteChart").first).to_contain_text("no block")
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (1280, 720)])
+def test_live_fits_the_screen_and_nothing_jumps(dashboard, tab, size):
+    tab.set_viewport_size({"width": size[0], "height": size[1]})
+    tab.goto(f"{dashboard}/live")
+    settle(tab)
+    box = tab.locator(".history").bounding_box()
+    assert box["y"] + box["height"] <= size[1]
+    click(tab, "Next rejection")
+    assert tab.locator(".history").bounding_box() == box
+
+
+def test_a_dot_opens_its_decision(dashboard, tab):
+    tab.goto(f"{dashboard}/explain?view=dependence")
+    settle(tab)
+    canvas = tab.locator('[data-testid="stVegaLiteChart"] canvas')
+    # The right-most coloured pixel above the legend belongs to a dot.
+    dot = canvas.evaluate(
+        """canvas => {
+          const {data, width} = canvas.getContext("2d").getImageData(0, 0, canvas.width, 380);
+          for (let x = width - 1; x >= 0; x--) for (let y = 0; y < 380; y++) {
+            const at = 4 * (y * width + x);
+            if (data[at + 3] && Math.abs(data[at] - data[at + 1]) > 60) return {x: x - 1, y: y + 1};
+          }
+        }"""
+    )
+    canvas.click(position=dot)
+    expect(tab).to_have_url(re.compile("view=one-decision"))
+    assert int(query(tab, "seed")) > 1000
+    expect(tab.get_by_text(re.compile("The surrogate (dis)?agrees"))).to_be_visible()
+
+
+def test_fast_clicks_page_switches_reloads_and_back_lose_nothing(dashboard, tab, browser):
+    other = open_tab(browser)
+    other.goto(f"{dashboard}/live?seed=8&request=5000")
+    tab.goto(f"{dashboard}/live?seed=7&request=4000")
+    settle(tab)
+    for _ in range(8):
+        tab.get_by_role("button", name="Step").click()
+    settle(tab)
+    assert 4000 < int(query(tab, "request")) <= 4008
+    tab.get_by_role("button", name="Play").click()
+    expect(tab.get_by_role("button", name="Pause")).to_be_visible()
+    go_to(tab, "Explain")
+    place = query(tab, "seed"), query(tab, "request")
+    assert place[0] == "7"
+    tab.reload()
+    settle(tab)
+    assert (query(tab, "seed"), query(tab, "request")) == place
+    tab.go_back()
+    expect(tab.locator(".history")).to_be_visible()
+    assert query(tab, "seed") == "7"
+    click(other, "Step")
+    assert (query(other, "seed"), query(other, "request")) == ("8", "5001")
+    other.context.close()
+
+
+def test_a_restarted_server_carries_on_from_the_url(tab):
+    with serve() as (address, _):
+        tab.goto(f"{address}/live?policy=ksp-ff&do=cut:3300:9:10&request=3400")
+        settle(tab)
+        click(tab, "Step")
+        seen = tab.locator(".routes").inner_text()
+    with serve(port=urlsplit(address).port):
+        tab.reload()
+        settle(tab)
+        assert tab.locator(".routes").inner_text() == seen

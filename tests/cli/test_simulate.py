@@ -1,0 +1,89 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+
+@pytest.mark.parametrize("policy", ["random", "masked"])
+def test_a_log_is_a_trace_that_gives_itself_back(xrl_json, tmp_path, policy):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    options = "operator", "--policy", policy, "--seed", 3
+    figures = xrl_json("simulate", *options, "--requests", 20_000, "--log", first)
+    xrl_json("simulate", *options, "--trace", first, "--log", second)
+    log, again = pd.read_csv(first), pd.read_csv(second)
+    pd.testing.assert_frame_equal(log.drop(columns="warm_up"), again.drop(columns="warm_up"))
+    counted = log[log["warm_up"] == 0]
+    rejected = counted[counted["accepted"] == 0]
+    assert len(counted) == figures["requests"] == 20_000
+    assert figures["blocking"] == len(rejected) / len(counted)
+    assert figures["bitrate_blocking"] == pytest.approx(
+        rejected["bit_rate"].sum() / counted["bit_rate"].sum()
+    )
+    assert figures["ci95"][0] < figures["blocking"] < figures["ci95"][1]
+    assert (rejected[["route", "first_slot"]] == -1).all(axis=None)
+    carried = log[log["accepted"] == 1]
+    assert (carried["nodes"].str.split("|").str[-1].astype(int) == carried["dst"]).all()
+
+
+def test_a_function_runs_by_its_name(xrl_json, tmp_path, monkeypatch):
+    (tmp_path / "my_rule.py").write_text("def choose(features, masks): return masks.argmax(1)")
+    monkeypatch.syspath_prepend(tmp_path)
+    mine, built_in = (
+        xrl_json("simulate", "deeprmsa", "--policy", policy, "--requests", 5000)
+        for policy in ("my_rule:choose", "ksp-ff")
+    )
+    assert mine["blocking"] == built_in["blocking"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "quoted"),
+    [
+        ("operatr --policy ksp-ff", "'operatr'. Did you mean 'operator'"),
+        ("operator --policy maskd", "'maskd'. Did you mean 'masked'"),
+        ("operator --policy masked@9", "'masked@9'"),
+        ("operator --policy masked@0:7", "'masked@0:7'"),
+        ("operator --policy masked@x", "masked@SEED"),
+        ("operator --policy nowhere:choose", "'nowhere:choose'"),
+        ("operator --policy masked --set k=3", "'k' = 3"),
+        ("operator --policy masked --study missing", "'missing'"),
+        ("deeprmsa-cost239 --policy masked", "xrl run"),
+        ("deeprmsa-cost239 --policy masked --study operator", "another 'topology'"),
+        ("operator --policy ksp-ff --set slot=100", "'slot'. Did you mean 'slots'"),
+        ("operator --policy ksp-ff --set slots", "KEY=VALUE"),
+        ("operator --policy ksp-ff --set slots=0", "0 for 'slots'"),
+        ("operator --policy ksp-ff --set slots=1000000000", "1000000000 for 'slots'"),
+        ("operator --policy ksp-ff --set load=-3", "-3 for 'load'"),
+        ("operator --policy ksp-ff --set load=nan", "nan for 'load'"),
+        ("operator --policy ksp-ff --set load=1e30", "for 'load'"),
+        ("operator --policy ksp-ff --set k=true", "True for 'k'"),
+        ("operator --policy ksp-ff --set spectrum=both", "'both' for 'spectrum'"),
+        ("operator --policy ksp-ff --requests 0", "0 for 'requests'"),
+        ("operator --policy ksp-ff --seed -1", "-1 for 'seed'"),
+        ("operator --policy ksp-ff --trace missing.csv", "missing.csv"),
+        ("operator --policy ksp-ff --trace same.csv --log same.csv", "overwrite"),
+    ],
+)
+def test_bad_input_exits_2_and_quotes_the_cause(xrl, arguments, quoted):
+    code, out, err = xrl("simulate", *arguments.split(), "--json")
+    assert (code, out) == (2, "")
+    assert quoted in err
+
+
+def test_results_lists_every_surrogate(xrl, xrl_json):
+    records = [r for r in xrl_json("results", "operator")["surrogates"] if r["seed"] == 0]
+    assert len({(r["variant"], r["target"], r["family"]) for r in records}) == 18
+    assert sum(record["chosen"] for record in records) == 6
+    assert "lightgbm" in xrl("results", "operator")[1]
+
+
+def test_help_imports_nothing_heavy_and_viewing_needs_no_torch():
+    script = """
+import sys
+from xrlcore.cli import app
+assert not {"numpy", "numba", "pandas", "streamlit"} & set(sys.modules)
+app(["why", "operator", "--policy", "masked", "--request", "3300"], standalone_mode=False)
+assert "torch" not in sys.modules
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

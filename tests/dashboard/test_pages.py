@@ -1,0 +1,158 @@
+"""Home, Live, Explain and the shell around every page, under AppTest."""
+
+import json
+
+import pytest
+
+from support.networks import topology_of
+from support.pages import finish, text_of
+from xrlcore.errors import InputError
+from xrlcore.pipeline import store
+from xrlcore.pipeline.results import blocking_records
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.study import Study
+from xrlcore.serving import Place, from_query, is_loopback, to_query
+from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.scenario import Scenario
+from xrlcore.text import percent
+
+
+def pictures(app):
+    return "".join(json.loads(part.proto.json)["html"] for part in app.get("bidi_component"))
+
+
+def test_home_shows_the_study_s_figures_and_leads_to_a_rejection(page):
+    app = page("home")
+    best = next(r for r in blocking_records(Study("operator")) if r["policy"] == "ff-ksp")
+    assert percent(best["blocking"]) in [metric.value for metric in app.metric]
+    next(button for button in app.button if "rejection" in button.label).click().run()
+    assert not Run().replay().moment(int(app.query_params["request"])).accepted
+
+
+def test_live_steps_rewinds_and_jumps(page):
+    app = page("live", request=4000)
+    before = pictures(app)
+    assert pictures(app.button("step").click().run()) != before
+    assert app.query_params["request"] == "4001"
+    assert pictures(app.button("back").click().run()) == before
+    next(button for button in app.button if button.label == "Next rejection").click().run()
+    assert int(app.query_params["request"]) == Run().replay().find(4001)
+    assert "Rejected" in text_of(app)
+
+
+def test_live_changes_policy_checkpoint_and_load(page):
+    app = page("live")
+    app.selectbox("run_policy").select("allowed").run()
+    assert app.selectbox("run_checkpoint").options[-1].startswith("Early")
+    app.selectbox("run_checkpoint").select("allowed@0:32768").run()
+    app.number_input("run_load").set_value(700.0).run()
+    assert not app.exception
+    assert app.query_params["policy"] == "allowed@0:32768"
+    assert app.query_params["set"] == "load=700"
+
+
+def test_live_cuts_a_link_and_rewind_undoes_it(page):
+    app = page("live", request=4000)
+    before = pictures(app)
+    app.session_state["intervene"] = True
+    next(button for button in app.run().button if button.label == "Cut").click().run()
+    assert app.query_params["do"] == "cut:4001:1:2"
+    assert "just dropped" in text_of(app)
+    assert pictures(app.button("back").click().run()) == before
+
+
+def test_live_finds_where_two_policies_disagree(page):
+    app = page("live", policy="ksp-ff", versus="sp-ff")
+    next(button for button in app.button if button.label == "Next disagreement").click().run()
+    number = int(app.query_params["request"])
+    assert (
+        len({Run(policy=name).replay().moment(number).action for name in ("ksp-ff", "sp-ff")}) == 2
+    )
+    assert "sp-ff: " in text_of(app)
+
+
+def test_live_shows_link_prices(page):
+    assert "×1.0" in pictures(page("live", policy="priced"))
+
+
+def test_explain_shows_the_variants_side_by_side_and_says_what_is_absent(page):
+    app = page("explain")
+    assert len(app.get("vega_lite_chart")) == 3
+    assert "network's limits" in text_of(app)
+    finish(app.selectbox("target").select("action").run())
+    assert "“Reject” is absent" in text_of(app)
+    finish(app.selectbox("action").select(0).run())
+    finish(app.toggle[0].set_value(True).run())
+    assert len(app.get("vega_lite_chart")) == 3
+
+
+def test_explain_draws_dependence_and_one_decision(page):
+    assert len(page("explain", view="dependence").get("vega_lite_chart")) == 1
+    app = page("explain", view="one-decision", request=Run().replay().find(4000))
+    assert "The surrogate agrees" in text_of(app)
+    assert len(app.get("vega_lite_chart")) == 2
+    cut = page("explain", view="one-decision", request=4000, do="cut:3900:9:12")
+    assert "unlike those it was fitted on" in text_of(cut)
+
+
+@pytest.mark.parametrize(
+    ("setting", "sentence"), [("load=1", "Accepted"), ("slots=1", "Rejected: no route had room")]
+)
+def test_runs_with_one_verdict_are_told_truly(page, monkeypatch, tmp_path, setting, sentence):
+    monkeypatch.setattr("xrlcore.pipeline.on_demand.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("xrlcore.pipeline.on_demand._ROWS", 1500)
+    for name in ("home", "live"):
+        assert sentence in text_of(page(name, policy="ksp-ff", set=setting))
+    explained = text_of(page("explain", policy="ksp-ff", set=setting))
+    assert ("is absent" if sentence == "Accepted" else "Every decision was “Reject”") in explained
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ({"polcy": "masked"}, "Did you mean 'policy'"),
+        ({"policy": "maskd"}, "Did you mean 'masked'"),
+        ({"policy": "json:loads"}, "Unknown policy"),
+        ({"versus": "json:loads"}, "Unknown policy"),
+        ({"scenario": "pyproject.toml"}, "Unknown scenario"),
+        ({"study": "artifacts/paper"}, "Unknown study"),
+        ({"trace": "README.md"}, "Unknown trace"),
+        ({"set": "topology=README.md"}, "cannot set 'topology'"),
+        ({"set": "load=nan"}, "for 'load'"),
+        ({"request": "-4"}, "whole number"),
+        ({"request": "99999999999"}, "There is no request"),
+        ({"seed": "99999999999"}, "for 'seed'"),
+        ({"do": "cut:5:1:14"}, "No link"),
+    ],
+)
+def test_a_bad_url_gets_a_message_and_a_way_out(page, query, message):
+    app = page("live", **query)
+    assert message in text_of(app)
+    assert not app.button[-1].click().run().error
+
+
+def test_a_url_spells_the_whole_run():
+    event = Intervention("inject", 9, ("Palo Alto", "3"), 12.5)
+    place = Place(
+        Run("paper", "masked@1", 7, ("load=900", "slots=300"), "operator", None, (event,)), 12
+    )
+    assert from_query(to_query(place)) == place
+    with pytest.raises(InputError, match="whole number"):
+        from_query({"seed": ["1e3"]})
+
+
+def test_only_loopback_counts_as_local():
+    addresses = ["127.0.0.1", "::1", "localhost", "0.0.0.0", "::", "", None]
+    assert [is_loopback(address) for address in addresses] == [True] * 3 + [False] * 4
+
+
+def test_names_stay_text(page):
+    labels = ["<img src=x onerror=alert(1)>", "[click](http://localhost) *bold*", "$x$ :red[a]"]
+    topology = topology_of((0, 1, 100), (1, 2, 100), (0, 2, 100), labels=labels)
+    folder = store.new_study_folder("odd names")
+    store.create_study(folder, Scenario(topology=topology, load=40, slots=30))
+    app = page("live", scenario=folder.name)
+    assert "&lt;img" in pictures(app)
+    assert "<img" not in pictures(app)
+    assert not any(label in element.value for element in app.markdown for label in labels)
+    assert any(label in text_of(app) for label in labels)

@@ -1,0 +1,57 @@
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import xrlcore.envs  # noqa: F401
+from xrlcore.errors import InputError
+from xrlcore.sim.presets import load_scenario
+
+REJECTION_REWARDS = {"Allowed": 0, "Penalized": -1, "Masked": -1}
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("variant", REJECTION_REWARDS)
+def test_gymnasium_and_sb3_accept_the_environment(variant):
+    from stable_baselines3.common.env_checker import check_env as check_for_sb3
+
+    env = gymnasium.make(f"xrlcore/{variant}-v0").unwrapped
+    check_env(env)
+    check_for_sb3(env)
+
+
+@pytest.mark.parametrize(("variant", "penalty"), REJECTION_REWARDS.items())
+def test_rewards_follow_the_masks_and_the_network_outlives_an_episode(variant, penalty):
+    env = gymnasium.make(f"xrlcore/{variant}-v0", scenario="deeprmsa", load=400)
+    observation, _ = env.reset(seed=1)
+    env.action_space.seed(1)
+    verdicts = set()
+    for number in range(1, 1001):
+        action, mask = env.action_space.sample(), env.unwrapped.action_masks()
+        observation, reward, terminated, truncated, info = env.step(action)
+        assert reward == (1 if action < 5 and mask[action] else penalty)
+        assert (terminated, truncated) == (False, number == 1000)
+        assert observation in env.observation_space
+        verdicts.add(info["verdict"])
+    assert verdicts == {"accepted", "no_room", "wrong_route", "declined"}
+    np.testing.assert_array_equal(env.reset()[0], observation)
+    with pytest.raises(InputError, match="0 to 5"):
+        env.step(6)
+
+
+def test_the_batched_environment_masks_and_truncates():
+    from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+
+    from xrlcore.envs.vec_env import RmsaVecEnv
+
+    env = RmsaVecEnv("masked", load_scenario("paper"), streams=4)
+    assert is_masking_supported(env)
+    observations = env.reset()
+    assert len(np.unique(observations, axis=0)) == 4
+    for _ in range(1000):
+        actions = get_action_masks(env).argmax(axis=1)
+        observations, rewards, dones, infos = env.step(actions)
+        np.testing.assert_array_equal(rewards, np.where(actions < 5, 1, -1))
+    assert dones.all()
+    assert infos[2]["TimeLimit.truncated"]
+    np.testing.assert_array_equal(infos[2]["terminal_observation"], observations[2])

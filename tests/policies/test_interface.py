@@ -1,0 +1,80 @@
+"""Heuristics, networks and functions say the same in the loop as on rows of features."""
+
+import numpy as np
+import pytest
+
+from support.networks import random_agent, topology_of
+from xrlcore.errors import InputError
+from xrlcore.policies.function import FunctionPolicy
+from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.sim.features import action_masks
+from xrlcore.sim.layout import NO_ROOM
+from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.simulator import Simulator
+from xrlcore.sim.traffic import PoissonTraffic
+
+SCENARIO = load_scenario("deeprmsa")
+
+
+def log_of(policy, count=3000):
+    requests = PoissonTraffic(policy.scenario).take(count)
+    return Simulator.for_policy(policy).run(policy, requests, features=True).select(0)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        *(Heuristic(name, SCENARIO) for name in ("sp-ff", "ksp-ff", "ff-ksp", "least-spectrum")),
+        random_agent(SCENARIO),
+        random_agent(SCENARIO, masked=False, activation="tanh"),
+    ],
+    ids=lambda policy: policy.name,
+)
+def test_the_loop_and_the_rows_agree(policy):
+    log = log_of(policy)
+    actions = policy.actions(log.features, action_masks(log.features))
+    np.testing.assert_array_equal(actions, log.decisions["action"])
+    stepped = log_of(FunctionPolicy("mine", SCENARIO, policy.probabilities), 600)
+    np.testing.assert_array_equal(stepped.decisions, log.decisions[:600])
+
+
+def test_random_picks_evenly_among_routes_that_fit():
+    log = log_of(Heuristic("random", SCENARIO), 60_000)
+    masks, actions = action_masks(log.features), log.decisions["action"]
+    assert masks[np.arange(len(masks)), actions].all()
+    assert (log.decisions["verdict"][actions == 5] == NO_ROOM).all()
+    np.testing.assert_allclose(
+        np.bincount(actions[masks.all(axis=1)]) / masks.all(axis=1).sum(), 0.2, atol=0.015
+    )
+
+
+def test_an_agent_survives_saving_and_ignores_its_batch():
+    agent = random_agent(SCENARIO)
+    rows = log_of(agent, 200).features
+    loaded = NeuralPolicy.from_bytes(agent.to_bytes(), "again", SCENARIO)
+    singly = [loaded.probabilities(row[None], action_masks(row[None]))[0] for row in rows]
+    np.testing.assert_array_equal(singly, agent.probabilities(rows, action_masks(rows)))
+
+
+def test_an_agent_refuses_a_scenario_or_rows_of_another_shape():
+    agent = random_agent(SCENARIO)
+    with pytest.raises(InputError, match="'k' = 3"):
+        NeuralPolicy.from_bytes(agent.to_bytes(), "agent", SCENARIO.replace(k=3))
+    with pytest.raises(InputError, match="src_node"):
+        agent.probabilities(np.full((1, 28), 99.0), np.ones((1, 6), bool))
+
+
+@pytest.mark.parametrize("answer", [[9], [0.5], [[np.nan] * 6], [[0] * 6], [[1, 0]], None])
+def test_a_function_s_bad_answer_is_an_error(answer):
+    with pytest.raises(InputError, match="must return"):
+        log_of(FunctionPolicy("mine", SCENARIO, lambda features, masks: answer), 1)
+
+
+def test_missing_and_unreachable_routes_never_fit():
+    triangle = topology_of((0, 1, 100), (1, 2, 100), (0, 2, 5000))
+    scenario = Scenario(topology=triangle, load=1, max_km=1000)
+    log = log_of(Heuristic("random", scenario), 200)
+    assert (action_masks(log.features) == [True, False, False, False, False, True]).all()
+    np.testing.assert_array_equal(log.features[0, 13:18], [-1, 0, 0, 0, 0])
