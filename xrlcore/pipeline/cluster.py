@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import logging
+import re
 import sys
 import threading
 import time
@@ -38,6 +39,8 @@ class ClusterWorkers:
                 'pip install ".[cluster]"'
             ) from None
         try:
+            if not re.fullmatch(r"(\w+://)?[^/\s]+:\d+", address):
+                raise ValueError("it names no host and port")
             self._client = Client(address, timeout=patience, set_as_default=False, name="xrl")
         except (OSError, ValueError) as error:
             raise InputError(

@@ -5,32 +5,28 @@ All that is known about a job is in its study's folder, so any process can watch
 
 from __future__ import annotations
 
-import shlex
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
 from xrlcore.errors import InputError, StudyError
 from xrlcore.limits import MAX_JOBS
-from xrlcore.locations import shipped, study_folders, user_folder
+from xrlcore.locations import shipped, study_folders
 from xrlcore.pipeline import store
-from xrlcore.pipeline.estimate import estimate
-from xrlcore.pipeline.plan import plan
 from xrlcore.pipeline.results import Record, curve_records
-from xrlcore.pipeline.runner import NEEDS_TRAIN, can_train
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import QUICK, StudySettings
 from xrlcore.pipeline.status import PROGRESS, Journal, Status, ask_to_stop, read_entry
-from xrlcore.pipeline.study import MANIFEST, Study, subjects_of
-from xrlcore.pipeline.workers import core_count
+from xrlcore.pipeline.study import MANIFEST, NewerFormat, Study, subjects_of
 from xrlcore.policies.names import VARIANTS
+from xrlcore.text import plural
 
-State = Literal["running", "finished", "new", "cancelled", "stopped", "failed", "damaged"]
+State = Literal["running", "finished", "new", "cancelled", "stopped", "failed", "damaged", "newer"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +52,21 @@ class Job:
         is_idle = self.state not in ("running", "finished", "new")
         return is_idle and self.study is not None and not self.is_shipped
 
+    def summary(self) -> str:
+        """What the study is of, in a line. It holds users' text."""
+        if self.study is None:
+            return ""
+        scenario, settings = self.study.scenario, self.study.settings
+        text = f"{scenario.topology.name}, {scenario.slots} slots, {scenario.load:,g} Erlang."
+        if self.state == "new":
+            return f"{text} Heuristics run on it already."
+        text += f" {', '.join([*settings.variants, *settings.policies]) or 'Heuristics only'}"
+        if VARIANTS.keys() & settings.variants:
+            text += f"; {plural(settings.seeds, 'seed')} of {settings.steps:,} steps"
+        done, total = len(self.study.finished()), len(self.study.manifest.steps)
+        is_short = done < total and self.state != "running"
+        return f"{text}. {done} of {total} tasks done." if is_short else f"{text}."
+
     def curves(self) -> list[Record]:
         """Points of the learning curves, those of agents still in training included."""
         if self.study is None:
@@ -77,7 +88,9 @@ def look(folder: Path) -> Job:
     try:
         study = Run(study=str(folder)).open_study()
     except InputError as error:
-        return Job(folder, "damaged", message=str(error))
+        return Job(
+            folder, "newer" if isinstance(error, NewerFormat) else "damaged", None, str(error)
+        )
     assert study is not None
     if entry and entry.is_running:
         return Job(folder, "running", study, status=entry.status)
@@ -130,11 +143,11 @@ def _modified(folder: Path) -> float:
 
 def resume(folder: Path) -> None:
     """Start a process that does whatever the study lacks."""
-    _check_room()
+    if look(folder).is_shipped:
+        raise StudyError(f"{folder.name!r} is a shipped study. Start one of your own.")
+    check_room()
     with store.locked(folder):
         job = look(folder)
-        if job.is_shipped:
-            raise StudyError(f"{job.name!r} is a shipped study. Start one of your own.")
         if job.study is None or job.state == "running":
             raise StudyError(job.message or f"The study {job.name!r} is already running.")
         (folder / PROGRESS).mkdir(exist_ok=True)
@@ -151,82 +164,14 @@ def resume(folder: Path) -> None:
 
 
 def cancel(folder: Path) -> None:
-    """Stop the run in this folder, within a second. Its finished steps are kept."""
+    """Stop the run in this folder, and wait a moment for that. Its finished steps are kept."""
     ask_to_stop(folder)
+    deadline = time.monotonic() + 2
+    while (entry := read_entry(folder)) and entry.is_running and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
-def _check_room() -> None:
+def check_room() -> None:
     entries = map(read_entry, study_folders().values())
     if sum(1 for entry in entries if entry and entry.is_running) >= MAX_JOBS:
         raise InputError(f"{MAX_JOBS} studies are running. Wait for one to end, or cancel it.")
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """A study that is yet to start. `scenario` and `overrides` are as in a `Run`."""
-
-    name: str
-    scenario: str = "operator"
-    overrides: tuple[str, ...] = ()
-    settings: StudySettings = field(default_factory=StudySettings)
-
-    @property
-    def _run(self) -> Run:
-        return Run(self.scenario, overrides=self.overrides)
-
-    def _own_folder(self) -> Path | None:
-        """A network that the user saved, and has not trained on yet, is trained where it is."""
-        folder = user_folder() / "studies" / self.name
-        is_same = self.name == self.scenario and study_folders().get(self.name) == folder
-        return folder if is_same and not self.overrides and look(folder).state == "new" else None
-
-    @property
-    def folder(self) -> Path:
-        """Where it would go if it started now."""
-        return self._own_folder() or store.free_study_folder(self.name)
-
-    def seconds(self) -> float:
-        """An estimate for this machine."""
-        return estimate(plan(self._run.open_scenario(), self.settings), core_count())
-
-    def command(self) -> str:
-        """The `xrl run` that makes the same study."""
-        words = ["xrl", "run", self.scenario]
-        words += [word for pair in self.overrides for word in ("--set", pair)]
-        return shlex.join([*words, *setting_options(self.settings), "--out", str(self.folder)])
-
-    def start(self) -> Path:
-        """Make the study's folder, and set its job going."""
-        if VARIANTS.keys() & self.settings.variants and not can_train():
-            raise InputError(NEEDS_TRAIN)
-        _check_room()
-        scenario, source = self._run.open_scenario(), self._run.open_study()
-        if folder := self._own_folder():
-            with store.locked(folder):
-                store.write_manifest(folder, scenario, self.settings, ())
-        else:
-            folder = store.new_study_folder(self.name)
-            store.create_study(folder, scenario, self.settings, source)
-        resume(folder)
-        return folder
-
-
-def setting_options(settings: StudySettings) -> list[str]:
-    """The shortest options of `xrl run` that give these settings."""
-
-    def options(base: StudySettings) -> list[str]:
-        words = []
-        for key, value in settings:
-            option = key.replace("_", "-")
-            if value == getattr(base, key):
-                continue
-            if isinstance(value, bool):
-                words.append(f"--{option}" if value else f"--no-{option}")
-            elif isinstance(value, tuple):
-                words += [f"--{option}", ",".join(map(str, value)) or "none"]
-            else:
-                words += [f"--{option}", str(value)]
-        return words
-
-    usual = StudySettings()
-    return min(options(usual), ["--quick", *options(usual.replace(**QUICK))], key=len)

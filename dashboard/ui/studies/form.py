@@ -1,0 +1,147 @@
+"""The form for a new study. Its fields come from `StudySettings`, as the command's options do."""
+
+from __future__ import annotations
+
+from typing import Any, get_args, get_origin
+
+import streamlit as st
+
+from ui import state
+from xrlcore import serving
+from xrlcore.errors import InputError
+from xrlcore.limits import MAX_LOAD
+from xrlcore.pipeline.jobs import look
+from xrlcore.pipeline.proposal import Proposal, explainable, suggested_name
+from xrlcore.pipeline.runner import INSTALL_TRAIN, can_train
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import QUICK, StudySettings
+from xrlcore.pipeline.workers import core_count
+from xrlcore.policies.names import DESCRIPTIONS, VARIANTS
+from xrlcore.text import duration, escape_markdown, plural
+
+_BUDGETS = {"Quick": QUICK, "Full": {}}
+_ON_TOP = ("variants", "seeds")
+
+
+def new_study() -> None:
+    st.markdown("#### New study")
+    st.caption("A study trains agents on one scenario, measures them, and explains them.")
+    try:
+        proposal = _form()
+        _summary(proposal)
+    except (InputError, OSError) as error:
+        st.error(escape_markdown(error), icon=":material/error:")
+
+
+def _form() -> Proposal:
+    run, name = _scenario()
+    changes = {"variants": _field("variants", StudySettings(), "")}
+    left, right = st.columns(2)
+    with left:
+        changes["seeds"] = _field("seeds", StudySettings(), "")
+    about = "Quick is enough to see every page work, and too little to judge an agent."
+    budget = right.segmented_control(
+        "Budget", list(_BUDGETS), default="Full", required=True, key="budget", help=about
+    )
+    defaults = StudySettings().replace(**_BUDGETS[budget])
+    with st.expander("All settings"):
+        columns = st.columns(2, vertical_alignment="top")
+        rest = (key for key in StudySettings.model_fields if key not in _ON_TOP)
+        for index, key in enumerate(rest):
+            with columns[index % 2]:
+                # A new budget resets the sizes, and a new scenario has other imported agents.
+                scope = budget if key in QUICK else run.scenario if key == "policies" else ""
+                offered = [*explainable(run), *serving.Served.current().policies]
+                changes[key] = _field(key, defaults, scope, offered)
+    return Proposal(name, run.scenario, run.overrides, defaults.replace(**changes))
+
+
+def _scenario() -> tuple[Run, str]:
+    """At first the viewer's own scenario, with whatever they changed in it."""
+    current, names = state.run(), serving.scenario_names()
+    first, second, third = st.columns([4, 3, 4])
+    scenario = first.selectbox(
+        "Scenario",
+        names,
+        names.index(current.scenario) if current.scenario in names else 0,
+        key=f"study_scenario_{current.scenario}",
+        help="To train on a network of your own, save it on the Network page.",
+    )
+    run = Run(scenario, overrides=current.overrides if scenario == current.scenario else ())
+    usual = float(run.open_scenario().load)
+    load = second.number_input(
+        "Load (Erlang)", 1e-6, MAX_LOAD, usual, 50.0, "%g", key=f"study_load_{scenario}_{usual}"
+    )
+    name = third.text_input("Name", suggested_name(scenario), max_chars=40)
+    return run.at_load(load), name
+
+
+def _field(key: str, defaults: StudySettings, scope: str, offered: list[str] | None = None) -> Any:
+    field, value = StudySettings.model_fields[key], getattr(defaults, key)
+    shared: dict[str, Any] = {
+        "label": key.replace("_", " ").capitalize(),
+        "key": f"study_{key}_{scope}",
+        "help": field.description,
+    }
+    if isinstance(value, bool):
+        return st.toggle(value=value, **shared)
+    if get_origin(field.annotation) is not tuple:
+        low, high = (
+            next((getattr(rule, side) for rule in field.metadata if hasattr(rule, side)), None)
+            for side in ("ge", "le")
+        )
+        step = max(10 ** (len(str(value)) - 2), 1)
+        return st.number_input(min_value=low, max_value=high, value=value, step=step, **shared)
+    if choices := get_args(get_args(field.annotation)[0]):
+        lines = (f"- **{name}**: {DESCRIPTIONS[name]}" for name in choices if name in DESCRIPTIONS)
+        shared["help"] += "\n\n" + "\n".join(lines)
+        picked = st.pills(options=choices, selection_mode="multi", default=value, **shared)
+        return [choice for choice in choices if choice in picked]
+    options = list(dict.fromkeys(offered or ()))
+    return st.multiselect(options=options, default=value, placeholder="None", **shared)
+
+
+def _summary(proposal: Proposal) -> None:
+    if state.view_only():
+        st.info(
+            "This dashboard is view-only, so it starts no studies. Its owner can allow that with "
+            "`xrl dashboard --allow-jobs`. On your own machine, run:"
+        )
+        st.code(proposal.command(proposal.folder.name), "sh", wrap_lines=True)
+        return
+    lacks_extra = not can_train() and bool(VARIANTS.keys() & proposal.settings.variants)
+    if lacks_extra:
+        st.warning(
+            f"PPO agents need the `train` extra. In a clone of xrlcore, run `{INSTALL_TRAIN}`, "
+            "then reload this page. The priced agent trains without it."
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Start",
+            key="start_study",
+            on_click=_start,
+            args=(proposal,),
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=lacks_extra,
+        )
+        st.markdown(
+            f"About **{duration(proposal.seconds())}** on {plural(core_count(), 'idle core')}. "
+            f"Saved as **{escape_markdown(proposal.folder.name)}**."
+        )
+    if refusal := st.session_state.pop("study_refusal", None):
+        st.error(escape_markdown(refusal), icon=":material/error:")
+    st.caption("It carries on if you close this tab or stop the dashboard. The same, as a command:")
+    st.code(proposal.command(), "sh", wrap_lines=True)
+
+
+def _start(proposal: Proposal) -> None:
+    # A second click on the same form, while its study runs, is a slip.
+    earlier, folder = st.session_state.get("study_started", (None, None))
+    try:
+        if earlier == proposal and look(folder).state == "running":
+            raise InputError(f"This study is already running, as {folder.name!r}.")
+        if not state.view_only():
+            st.session_state.study_started = proposal, proposal.start()
+    except (InputError, OSError) as error:
+        st.session_state.study_refusal = str(error)
