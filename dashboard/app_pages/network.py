@@ -46,22 +46,25 @@ def explore(bar: DeltaGenerator) -> None:
     ends = " to ".join(escape_markdown(topology.labels[node]) for node in (src, dst))
 
     picture, facts = st.columns([7, 3], gap="medium")
-    shown = list(range(len(routes)))
+    shown = list(range(min(len(routes), 5)))  # later routes share a colour
     if routes:
         lengths = " to ".join(dict.fromkeys(f"{f(r.km for r in routes):,.0f}" for f in (min, max)))
         facts.markdown(f"#### {ends}: {plural(len(routes), 'route')} of {lengths} km")
         rows = route_table(topology, routes, bit_rate)
-        colours = [f"color: {route_colour(x)}; font-weight: bold" for x in shown]
+        colours = [f"color: {route_colour(x)}; font-weight: bold" for x in rows.index]
         picked = show.table(
             rows,
             "The routes that a policy chooses among. A longer one needs a sturdier modulation, "
-            "and so more slots. Tick rows to draw only those.",
+            "and so more slots. Tick rows to draw those instead of the first five.",
             "routes",
             key=f"routes_{src}_{dst}_{len(routes)}",
             data=rows.style.apply(lambda _: colours, subset="Route").format(
                 precision=0, thousands=",", na_rep="–"
             ),
-            column_config={name: st.column_config.Column(width=105) for name in rows.columns[:-1]},
+            column_config={
+                name: st.column_config.Column(width=640 if name == "Through" else 100)
+                for name in rows
+            },
             on_select="rerun",
         )
         shown = picked.selection.rows or shown

@@ -7,7 +7,6 @@ import pytest
 from xrlcore.errors import InputError
 from xrlcore.network.builtin import DEEPRMSA_DEMANDS
 from xrlcore.sim.presets import load_scenario, parse_overrides
-from xrlcore.sim.spellings import bit_rates, describe_bit_rates
 from xrlcore.sim.traffic import pair_weights
 
 
@@ -65,7 +64,6 @@ def test_templates_overwrite_nothing(folder, xrl):
 )
 def test_bit_rate_spellings(value, mix):
     assert load_scenario(bit_rates=value).bit_rates == mix
-    assert bit_rates(describe_bit_rates(mix)) == mix
 
 
 def test_a_request_may_need_more_than_64_slots():

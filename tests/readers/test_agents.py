@@ -13,6 +13,7 @@ import pytest
 from xrlcore.envs.gym_env import RmsaEnv
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_FILE_BYTES
+from xrlcore.pipeline.preview import preview
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.sb3_import import read_agent
 from xrlcore.sim.features import action_masks
@@ -161,6 +162,18 @@ def test_damaged_zips(tmp_path, save):
         )
         with suppress(InputError):
             read_agent(save(data, "a.zip"), SCENARIO)
+
+
+def test_a_preview_saves_its_agent(tmp_path, monkeypatch, rows):
+    monkeypatch.setenv("XRL_HOME", str(tmp_path))
+    model, path = saved(tmp_path)
+    keys = {"slots": 40, "load": 50, "max_km": 2000}
+    found = preview(SCENARIO.topology, keys, agent=path.rename(tmp_path / "Masked.zip"))
+    assert any("no route within reach" in note for note in found.notes)
+    run = found.save("germany50")
+    assert (run.scenario, run.policy) == ("my-germany50", "masked-imported")
+    actions = run.open_policy().actions(rows, action_masks(rows))
+    assert np.array_equal(actions, model.predict(rows, deterministic=True)[0])
 
 
 def test_the_command_keeps_the_agent_in_a_study(tmp_path, xrl, xrl_json, monkeypatch):

@@ -76,6 +76,11 @@ def test_a_workbook_as_topologybench_writes_it(save):
         read_topology(save(book))
 
 
+def test_a_workbooks_numbers_beside_numbers_typed_as_text(save):
+    rows = [("from", "to", "km"), ("A", "B", 1.125), ("B", "C", "12,5")]
+    assert read_topology(save({"Links": rows})).total_km == 13.625
+
+
 def test_utf_8_is_never_taken_for_another_encoding(save):
     labels = ("范惑腑阂" * 3, "Ã→é")
     assert read_topology(save("from,to,km\n{},{},1".format(*labels))).labels == labels

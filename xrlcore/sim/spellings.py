@@ -97,15 +97,6 @@ def bit_rates(value: Any) -> tuple[tuple[float, float], ...]:
     )
 
 
-def describe_bit_rates(mix: tuple[tuple[float, float], ...]) -> str:
-    """The text that `bit_rates` reads as this mix."""
-    rates, equal = [rate for rate, _ in mix], len({weight for _, weight in mix}) == 1
-    first = int(rates[0])
-    if equal and len(rates) > 3 and rates == list(range(first, first + len(rates))):
-        return f"{first}..{first + len(rates) - 1}"
-    return "/".join(f"{rate:g}" if equal else f"{rate:g}:{weight:g}" for rate, weight in mix)
-
-
 def _split(text: str) -> Any:
     text = re.sub(r"(?i)g(b/s|bit/s|bps)?", "", text).strip()
     if span := re.fullmatch(r"(\d{1,9}) ?(?:\.\.|-|–) ?(\d{1,9})", text):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from abc import ABC, abstractmethod
@@ -152,7 +153,9 @@ class _Worksheet(Sheet):
 
 
 def _cell_text(value: object) -> str:
-    return "" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+    if isinstance(value, float):  # a fourth decimal keeps 1.125 from looking like a thousand
+        return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value).removesuffix(".0"))
+    return "" if value is None else str(value)
 
 
 def open_sheets(path: Path, most_rows: int = MAX_TABLE_ROWS) -> Sequence[Sheet]:
