@@ -3,7 +3,7 @@
 Each checkpoint gets the same small Random Forest on the `action` target, as in the paper, so that
 checkpoints compare with one another. `maturity.json` lists them, earliest first, with:
 
-- `step`, `requests`, `blocking`, `ci95`, `verdicts` and `route_use`, on the same requests for all;
+- `step`, and the figures of the `score` step, on its requests;
 - `accuracy` of the forest, and `importance[feature]`: mean |SHAP|, summed over the classes;
 - `reject`: what pushes towards the reject action, or None if the agent hardly uses it.
 
@@ -25,10 +25,9 @@ from xrlcore.pipeline.agents import checkpoints, policy_of
 from xrlcore.pipeline.collect import Decisions, collect_decisions
 from xrlcore.pipeline.explain import sample_rows
 from xrlcore.pipeline.fidelity import MIN_CLASS_ROWS
-from xrlcore.pipeline.score import SCORE_SEED
+from xrlcore.pipeline.score import score_of
 from xrlcore.pipeline.surrogates import Surrogate, fit_surrogate
 from xrlcore.pipeline.task import Files, Work, to_json
-from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.layout import Array
 from xrlcore.sim.policy import Policy
@@ -102,7 +101,7 @@ def maturity(work: Work) -> Files:
     steps, options, points = checkpoints(work.inputs["train"]), work.options, []
     for index, step in enumerate(steps):
         policy = policy_of(work, step)
-        score = evaluate(policy, options["requests"], SCORE_SEED).summary()
+        score = score_of(policy, options["requests"])
         explained = study_checkpoint(policy, options["rows"], options["explained_rows"])
         points.append({"step": step, **score, **explained})
         work.report((index + 1) / len(steps))

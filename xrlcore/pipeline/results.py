@@ -10,7 +10,7 @@ from xrlcore.pipeline.task import Subject
 Record = dict[str, Any]
 
 
-def _read(study: Study, step: str, file: str) -> dict[Subject, Any]:
+def read_step(study: Study, step: str, file: str) -> dict[Subject, Any]:
     results = {subject: study.result(subject, step) for subject in study.subjects(step)}
     return {subject: result.json(file) for subject, result in results.items() if result}
 
@@ -19,7 +19,7 @@ def blocking_records(study: Study) -> list[Record]:
     """One for each agent, seed and heuristic. All met the same requests."""
     return [
         {"policy": subject.name, "seed": subject.seed, **score}
-        for subject, score in _read(study, "score", "score.json").items()
+        for subject, score in read_step(study, "score", "score.json").items()
     ]
 
 
@@ -27,7 +27,7 @@ def curve_records(study: Study) -> list[Record]:
     """Points of the learning curves, measured while the agents still explored."""
     return [
         {"variant": subject.name, "seed": subject.seed, **point}
-        for subject, curve in _read(study, "train", "curve.json").items()
+        for subject, curve in read_step(study, "train", "curve.json").items()
         for point in curve
     ]
 
@@ -49,7 +49,7 @@ def surrogate_records(study: Study) -> list[Record]:
             },
             "folds": figures["folds"],
         }
-        for subject, scores in _read(study, "fit", "scores.json").items()
+        for subject, scores in read_step(study, "fit", "scores.json").items()
         for target, fitted in scores.items()
         for family, figures in fitted["families"].items()
     ]
@@ -57,7 +57,7 @@ def surrogate_records(study: Study) -> list[Record]:
 
 def shap_summaries(study: Study) -> dict[Subject, Record]:
     """Each explained policy's `summary.json`, which `pipeline.explain` describes."""
-    return _read(study, "explain", "summary.json")
+    return read_step(study, "explain", "summary.json")
 
 
 def study_results(study: Study) -> Record:

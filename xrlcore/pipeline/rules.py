@@ -15,10 +15,9 @@ from sklearn.tree import DecisionTreeClassifier
 from xrlcore.pipeline.agents import policy_of
 from xrlcore.pipeline.collect import Decisions, collect_decisions
 from xrlcore.pipeline.fidelity import fidelity
-from xrlcore.pipeline.score import SCORE_SEED
+from xrlcore.pipeline.score import score_of
 from xrlcore.pipeline.task import Files, Work, to_json
 from xrlcore.policies.rules import RulePolicy
-from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.layout import Array
 
@@ -71,13 +70,12 @@ def rules(work: Work) -> Files:
             rows = covered(rule, test.features)
             agrees = float(np.mean((predicted == labels)[rows])) if rows.any() else None
             rule |= {"share": float(rows.mean()), "agrees": agrees}
-        score = evaluate(policy, work.options["requests"], SCORE_SEED)
         figures = fidelity(labels, predicted, test.k)
         sets.append(
             {
                 "rules": found,
                 "fidelity": {name: figures[name] for name in ("accuracy", "macro_f1")},
-                "score": score.summary() | {"stream_blocking": score.stream_blocking.tolist()},
+                "score": score_of(policy, work.options["requests"]),
             }
         )
         work.report((index + 1) / len(distinct))
