@@ -1,1 +1,47 @@
-"""Explainable reinforcement learning for elastic optical networks."""
+"""Explainable reinforcement learning for elastic optical networks.
+
+The names below are imported on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from xrlcore.diagnosis.diagnosis import Diagnosis as Diagnosis
+    from xrlcore.errors import InputError as InputError
+    from xrlcore.network.readers import read_topology as read_topology
+    from xrlcore.pipeline.on_demand import explanations as explanations
+    from xrlcore.pipeline.results import study_results as study_results
+    from xrlcore.pipeline.runner import run_study as run_study
+    from xrlcore.pipeline.runs import Run as Run
+    from xrlcore.pipeline.settings import StudySettings as StudySettings
+    from xrlcore.pipeline.study import Study as Study
+    from xrlcore.policies.function import FunctionPolicy as FunctionPolicy
+    from xrlcore.policies.heuristics import Heuristic as Heuristic
+    from xrlcore.sim.evaluate import evaluate as evaluate
+    from xrlcore.sim.interventions import Intervention as Intervention
+    from xrlcore.sim.presets import load_scenario as load_scenario
+
+_MODULES = {
+    "Diagnosis": "diagnosis.diagnosis",
+    "FunctionPolicy": "policies.function",
+    "Heuristic": "policies.heuristics",
+    "InputError": "errors",
+    "Intervention": "sim.interventions",
+    "Run": "pipeline.runs",
+    "Study": "pipeline.study",
+    "StudySettings": "pipeline.settings",
+    "evaluate": "sim.evaluate",
+    "explanations": "pipeline.on_demand",
+    "load_scenario": "sim.presets",
+    "read_topology": "network.readers",
+    "run_study": "pipeline.runner",
+    "study_results": "pipeline.results",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'xrlcore' has no attribute {name!r}")
+    return getattr(import_module(f"xrlcore.{_MODULES[name]}"), name)

@@ -40,7 +40,8 @@ def show_figures(study: Study | None) -> None:
             )
     accuracy = lowest_accuracy(study)
     imitation = (
-        f" The SHAP plots come from tree models that match the agents on at least {percent(accuracy)} of unseen decisions."
+        " The SHAP plots come from tree models that match the agents on at least "
+        f"{percent(accuracy)} of unseen decisions."
         if accuracy
         else ""
     )

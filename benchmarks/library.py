@@ -1,0 +1,171 @@
+"""Each feature from Python, at its usual size and at ten times it. A case gets its own process."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from benchmarks.measure import best_time, heading, rate, row, run_python, seconds
+
+Case = Callable[[int], str]
+"""From the scale, 1 or 10, to the figure. Scale 0 asks for the plain baseline."""
+
+
+def _simulate(
+    scale: int, name: str, policy: str, grows: str, features: bool = False, **changes: Any
+) -> str:
+    from benchmarks.own_data import gabriel
+    from benchmarks.plain import plain_ksp_ff
+    from xrlcore import Run, evaluate, load_scenario
+    from xrlcore.pipeline.agents import make_policy
+
+    scenario = load_scenario(name, **changes)
+    if scale == 0:
+        work = partial(plain_ksp_ff, scenario, 10_000, features)
+        return rate(10_000 / best_time(work, 2)) if policy == "ksp-ff" else ""
+    if scale > 1 and grows == "slots":
+        scenario = scenario.replace(slots=scale * scenario.slots, load=scale * scenario.load)
+    if scale > 1 and grows == "nodes":
+        scenario = load_scenario(scenario, topology=gabriel(150), traffic="uniform")
+    agent = (
+        Run(name, policy).open_policy()
+        if policy in ("masked", "priced")
+        else make_policy(policy, scenario)
+    )
+    agent.observes |= features
+    requests = (1_000_000 if agent.uses_features else 100_000) * (
+        scale if grows == "requests" else 1
+    )
+    return rate(max(evaluate(agent, requests).requests_per_second for _ in range(3)))
+
+
+def _gym_step(scale: int) -> str:
+    from xrlcore.envs.gym_env import RmsaEnv
+
+    if scale == 0:
+        return _simulate(0, "operator", "ksp-ff", "", features=True)
+    env = RmsaEnv(slots=320 * scale, load=500 * scale)
+    env.reset(seed=0)
+    return rate(50_000 / best_time(lambda: [env.step(n % 2)[1] for n in range(50_000)]))
+
+
+def _train(scale: int) -> str:
+    from xrlcore import load_scenario
+    from xrlcore.pipeline.task import Subject, Task, Work
+    from xrlcore.pipeline.train import train
+
+    if scale == 0:
+        from sb3_contrib import MaskablePPO
+
+        from xrlcore.envs.gym_env import RmsaEnv
+
+        return rate(4096 / best_time(lambda: MaskablePPO("MlpPolicy", RmsaEnv()).learn(4096), 1))
+    scenario, steps = load_scenario("operator", slots=320 * scale, load=500 * scale), 2**20
+    task = Task(Subject("masked", 0), "train", "", scenario, {"seed": 0, "steps": steps})
+    return rate(steps / best_time(lambda: train(Work(task)), 2))
+
+
+def _collect(scale: int) -> str:
+    from xrlcore import Run
+    from xrlcore.pipeline.collect import collect_decisions
+
+    policy, rows = Run().open_policy(), 240_000 * scale
+    return rate(rows / best_time(lambda: collect_decisions(policy, rows), 2)) if scale else ""
+
+
+def _fit(scale: int) -> str:
+    from xrlcore import Run
+    from xrlcore.pipeline.collect import collect_decisions
+    from xrlcore.pipeline.fit import fit_target
+    from xrlcore.pipeline.settings import FAMILIES
+    from xrlcore.progress import silent
+
+    if scale == 0:
+        return ""
+    rows = collect_decisions(Run().open_policy(), 15_000 * scale)
+    return seconds(best_time(lambda: fit_target(rows, "outcome", FAMILIES, silent), 1))
+
+
+def _tree_shap(scale: int) -> str:
+    from xrlcore import Run, explanations
+
+    found = explanations(Run())
+    rows = found.rows.features[: 100 * max(scale, 1)]
+    if scale == 0:  # scikit-learn's default forest, through shap
+        import shap
+        from sklearn.ensemble import RandomForestClassifier
+
+        from xrlcore.pipeline.collect import collect_decisions
+
+        data = collect_decisions(Run().open_policy(), 30_000)
+        forest = RandomForestClassifier().fit(data.features, data.labels("outcome"))
+        explainer = shap.TreeExplainer(forest)
+        return rate(
+            20 / best_time(lambda: explainer.shap_values(rows[:20], check_additivity=False), 1)
+        )
+    return rate(len(rows) / best_time(lambda: found.surrogate.shap(rows), 2))
+
+
+def _diagnose(scale: int) -> str:
+    from xrlcore import Diagnosis, Run
+
+    if scale == 0:
+        return ""
+    run = Run("operator", "ksp-ff", overrides=(f"slots={320 * scale}", f"load={550 * scale}"))
+    number, times = run.replay().warm_up, []
+    for _ in range(21):
+        number = run.replay().find(number + 1) or number
+        times.append(best_time(lambda number=number: Diagnosis(run, number).remedies, 1))  # type: ignore[misc]
+    return f"{seconds(sorted(times)[10])}, worst {seconds(max(times[1:]))}"
+
+
+def _seek(scale: int) -> str:
+    from xrlcore import Run
+
+    if scale == 0:
+        return ""
+    replay, number = Run().replay(), 1_000_000 * scale
+    replay.moment(0)
+    first = best_time(lambda: replay.moment(number), 1)
+    return f"{seconds(first)}, then {seconds(best_time(lambda: replay.moment(number - 1), 1))}"
+
+
+CASES: dict[str, tuple[str, Case]] = {
+    "KSP-FF on `deeprmsa`": ("requests", lambda s: _simulate(s, "deeprmsa", "ksp-ff", "requests")),
+    "KSP-FF on `operator`": ("nodes", lambda s: _simulate(s, "operator", "ksp-ff", "nodes")),
+    "KSP-FF, 320 slots per direction, 1100 Erlang": (
+        "slots, load",
+        lambda s: _simulate(s, "deeprmsa", "ksp-ff", "slots", slots=320, load=1100),
+    ),
+    "KSP-FF with all 28 features, `paper`": (
+        "slots, load",
+        lambda s: _simulate(s, "paper", "ksp-ff", "slots", features=True),
+    ),
+    "`masked` on `operator`": (
+        "requests",
+        lambda s: _simulate(s, "operator", "masked", "requests"),
+    ),
+    "`priced` on `deeprmsa`": (
+        "requests",
+        lambda s: _simulate(s, "deeprmsa", "priced", "requests"),
+    ),
+    "One Gymnasium env, `step`": ("slots, load", _gym_step),
+    "MaskablePPO training steps": ("slots, load", _train),
+    "Collect rows": ("rows", _collect),
+    "Search and fit three families, 15,000 rows": ("rows", _fit),
+    "TreeSHAP rows, every class": ("rows", _tree_shap),
+    "Causes, blockers and remedies of a rejection": ("slots, load", _diagnose),
+    "Open request 1,000,000, then its neighbour": ("requests", _seek),
+}
+
+
+def main() -> None:
+    heading("Library", ["Job, one core", "Plain", "Usual size", "Ten times", "the", "Peak MB"])
+    for name, (grows, _) in CASES.items():
+        runs = [run_python("-m", "benchmarks.library", name, scale) for scale in (0, 1, 10)]
+        memory = ", ".join(f"{run.megabytes:.0f}" for run in runs[1:])
+        row(name, *(run.output.strip() for run in runs), grows, memory)
+
+
+if __name__ == "__main__":
+    print(CASES[sys.argv[1]][1](int(sys.argv[2])))
