@@ -7,28 +7,17 @@ import streamlit as st
 
 from ui import show, state
 from ui.run_bar import bound, run_bar
-from ui.surrogate import WHAT_SHAP_IS, explanations_of, show_agreement, show_pushes
+from ui.surrogate import WHAT_SHAP_IS, choose_target, explanations_of, show_agreement, show_pushes
 from ui.verdict import verdict_lines
 from xrlcore.pipeline import on_demand, readings
 from xrlcore.pipeline.explanations import Explanations
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import TARGETS, Target
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence
 from xrlcore.serving import Place
 from xrlcore.sim.features import action_labels, feature_labels, feature_names
 from xrlcore.text import escape_markdown
 
-TARGET_LABELS = {"outcome": "What happened", "action": "What it chose"}
-TARGET_HELP = (
-    "**What happened** (`outcome`) counts every request that was not carried as rejected. "
-    "**What it chose** (`action`, the paper's label) counts only the reject action."
-)
 CLICKABLE = {"on_select": "rerun", "selection_mode": "decision"}
-
-
-def choose_target() -> Target:
-    label = TARGET_LABELS.__getitem__
-    return st.selectbox("Explain", TARGETS, 0, label, key="target", help=TARGET_HELP, width=170)
 
 
 def choose_action(default: int, key: str) -> int:

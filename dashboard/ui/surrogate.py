@@ -9,7 +9,7 @@ from ui.background import later
 from xrlcore.pipeline import on_demand
 from xrlcore.pipeline.explanations import Attribution, Explanations
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.settings import TARGETS, Target
 from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.replay import Moment
@@ -19,6 +19,16 @@ WHAT_SHAP_IS = (
     "A *surrogate* is a tree model that imitates the policy. SHAP splits its score for an action "
     "into one push for each feature."
 )
+TARGET_LABELS = {"outcome": "What happened", "action": "What it chose"}
+TARGET_HELP = (
+    "**What happened** (`outcome`) counts every request that was not carried as rejected. "
+    "**What it chose** (`action`, the paper's label) counts only the reject action."
+)
+
+
+def choose_target() -> Target:
+    label = TARGET_LABELS.__getitem__
+    return st.selectbox("Explain", TARGETS, 0, label, key="target", help=TARGET_HELP, width=170)
 
 
 def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:

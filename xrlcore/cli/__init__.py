@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import dashboard, own_data, results, simulate, study, why
+from xrlcore.cli import dashboard, own_data, report, results, simulate, study, why
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -27,6 +27,7 @@ app.command()(dashboard.dashboard)
 for _step in study.STEPS:
     app.command(_step)(study.study_command(_step))
 app.command()(results.results)
+app.command()(report.report)
 app.command()(simulate.simulate)
 app.command()(why.why)
 app.command()(own_data.topology)

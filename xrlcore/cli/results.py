@@ -32,7 +32,9 @@ def print_results(study: Study, as_json: bool) -> None:
 
     figures = study_results(study)
     if as_json:
-        print_json(figures)
+        from xrlcore.pipeline.evidence.summary import evidence
+
+        print_json(figures | {"evidence": evidence(study)})
         return
     if figures["blocking"]:
         say(f"Blocking on {study.settings.requests:,} unseen requests, the same for every policy")

@@ -10,7 +10,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from xrlcore.pipeline.agents import policy_of
 from xrlcore.pipeline.collect import Decisions, collect_decisions
@@ -28,6 +27,8 @@ _Bounds = dict[int, tuple[float | None, float | None]]
 
 def fit_rules(decisions: Decisions, leaves: int) -> list[dict[str, Any]]:
     """At most `leaves` rules, exactly one of which holds in any state."""
+    from sklearn.tree import DecisionTreeClassifier
+
     # The policy's taste shows only where it had a choice; the fallback covers the rest.
     fitting = action_masks(decisions.features)[:, :-1].sum(axis=1)
     chosen = decisions[fitting >= min(2, fitting.max())]

@@ -1,0 +1,107 @@
+"""Blocking with intervals over seeds and traffic, and the load that each policy carries."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xrlcore.intervals import Interval, mean_interval, rate_interval
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.loads import TARGET_BLOCKING
+from xrlcore.policies.names import FIRST_FIT_HEURISTICS, HEURISTICS
+from xrlcore.sim.scenario import EPISODE_REQUESTS
+
+FREE_POLICIES = ("priced", "mscl")
+"""They have more routes than the others, and choose the slot."""
+
+
+def pooled(seeds: Sequence[Interval], floor: float = -math.inf) -> Interval:
+    """The mean of several training seeds, from each one's interval over traffic.
+
+    Seeds share their traffic, so their spread does not show its luck. The two half-widths are
+    independent, and add in quadrature.
+    """
+    mean, low, high = np.mean(seeds, axis=0).tolist()
+    spread = mean_interval([seed.mean for seed in seeds]).high - mean if len(seeds) > 1 else 0.0
+    low, high = mean - math.hypot(mean - low, spread), mean + math.hypot(high - mean, spread)
+    return Interval(mean, max(low, floor), high)
+
+
+def blocking_of(scores: Sequence[Any]) -> Interval:
+    mean, low, high = pooled([Interval(score["blocking"], *score["ci95"]) for score in scores], 0)
+    return Interval(mean, low, min(high, 1))
+
+
+def difference(scores: Sequence[Any], rivals: Sequence[Any]) -> Interval:
+    """Blocking less a rival's, paired by stream, and by seed if both have seeds."""
+    pairs = zip(scores, list(rivals) * (len(scores) if len(rivals) == 1 else 1), strict=False)
+    gaps = (np.subtract(own["stream_blocking"], other["stream_blocking"]) for own, other in pairs)
+    return pooled([mean_interval(gap) for gap in gaps])
+
+
+def episode_reward(blocking: float, rejection_reward: float) -> float:
+    return EPISODE_REQUESTS * (1 - blocking * (1 - rejection_reward))
+
+
+class Standing(NamedTuple):
+    policy: str
+    seeds: int
+    blocking: Interval
+    rival: str | None  # the best heuristic with the same freedom; None for a heuristic
+    difference: Interval | None  # from the rival
+
+
+def standings(figures: Figures) -> list[Standing]:
+    """First-fit policies, best first; then those that are free to do more."""
+    scores = figures.by_policy("score")
+    blocking = {name: blocking_of(seeds) for name, seeds in scores.items()}
+    order = sorted(scores, key=lambda name: (name in FREE_POLICIES, blocking[name].mean))
+    found = []
+    for name in order:
+        peers = ("mscl",) if name in FREE_POLICIES else FIRST_FIT_HEURISTICS
+        rival = next((peer for peer in order if peer in peers and name not in HEURISTICS), None)
+        gap = difference(scores[name], scores[rival]) if rival else None
+        found.append(Standing(name, len(scores[name]), blocking[name], rival, gap))
+    return found
+
+
+def _rungs(curve: Sequence[Any]) -> dict[float, Interval]:
+    return {
+        rung["load"]: rate_interval(rung["blocked"], [rung["requests"]] * len(rung["blocked"]))
+        for rung in curve
+    }
+
+
+def load_points(curves: Sequence[Any]) -> dict[float, Interval]:
+    """A policy's blocking by load. A load has the seeds that were tried at it."""
+    seeds = [_rungs(curve) for curve in curves]
+    loads = sorted({load for seed in seeds for load in seed})
+    return {load: pooled([seed[load] for seed in seeds if load in seed], 0) for load in loads}
+
+
+def _crossing(loads: Sequence[float], rates: Sequence[float]) -> float | None:
+    """Where a rising curve first reaches the target: straight between points on log-log axes."""
+    over = next((at for at, rate in enumerate(rates) if rate >= TARGET_BLOCKING), 0)
+    if over == 0:
+        return None
+    around = slice(over - 1, over + 1)
+    scale = np.log if rates[over - 1] > 0 else np.asarray
+    return math.exp(np.interp(scale(TARGET_BLOCKING), scale(rates[around]), np.log(loads[around])))
+
+
+def carried_load(curves: Sequence[Any]) -> Interval | None:
+    """The load at 1% blocking, or None if no load gives that.
+
+    A seed's bounds are where the bounds of its blocking cross 1%, within the loads tried.
+    """
+    seeds = []
+    for curve in map(_rungs, curves):
+        loads = list(curve)
+        mean, high, low = (_crossing(loads, rates) for rates in zip(*curve.values(), strict=True))
+        if mean is None:
+            return None
+        seeds.append(Interval(mean, low or loads[0], high or loads[-1]))
+    return pooled(seeds, 0)

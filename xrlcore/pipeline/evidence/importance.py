@@ -1,0 +1,69 @@
+"""Which features matter. Only shares and ranks are compared, never raw SHAP sizes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xrlcore.intervals import Interval, mean_interval
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.settings import FAMILIES, Target
+from xrlcore.pipeline.task import Subject
+from xrlcore.sim.features import feature_groups
+from xrlcore.sim.layout import REQUEST_FEATURES, ROUTE_FEATURES, Array
+
+
+def usual_family(figures: Figures, target: Target) -> str:
+    """The family chosen most often. One family serves all agents, as families rank differently."""
+    chosen = Counter(summary[target]["family"] for summary in figures.of("explain").values())
+    return max(FAMILIES, key=lambda family: chosen[family])
+
+
+def sizes(summary: Any, target: Target, family: str) -> Array:
+    """Each feature's mean |SHAP|, summed over the classes that occur."""
+    return np.asarray(np.sum(summary[target]["importance"][family], axis=0))
+
+
+def importances(figures: Figures, target: Target, family: str) -> dict[Subject, Array]:
+    return {
+        subject: sizes(summary, target, family)
+        for subject, summary in figures.of("explain").items()
+    }
+
+
+def shares(values: ArrayLike) -> Array:
+    """Parts of the whole; all 0 for a policy that always does one thing."""
+    return np.asarray(np.divide(values, np.sum(values) or 1))
+
+
+def of_largest(values: Array) -> Array:
+    """The paper's normalisation."""
+    return np.asarray(values / (values.max() or 1))
+
+
+def by_route(values: Array) -> Array:
+    """Summed over the request's features, and over each route's."""
+    return np.bincount(feature_groups((len(values) - REQUEST_FEATURES) // ROUTE_FEATURES), values)
+
+
+def effective_routes(values: Array) -> float:
+    """How evenly importance is spread: k if all routes matter alike, 1 if only one does."""
+    parts = shares(by_route(values)[1:])
+    return float(np.exp(-np.sum(parts[parts > 0] * np.log(parts[parts > 0]))))
+
+
+def over_seeds(seeds: Sequence[Array]) -> list[Interval]:
+    """For each column of values from 0 to 1. One seed has NaN bounds."""
+    return [Interval(*np.clip(mean_interval(column), 0, 1)) for column in np.transpose(seeds)]
+
+
+def rank_agreement(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Spearman's correlation; None if either side ranks nothing."""
+    import pandas as pd
+
+    value = pd.DataFrame(np.column_stack([first, second])).corr("spearman").iloc[0, 1]
+    return None if pd.isna(value) else float(value)

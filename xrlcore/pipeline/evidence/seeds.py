@@ -1,0 +1,107 @@
+"""Do variants differ by more than two trainings of one variant do?"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.importance import importances, shares
+from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.task import Subject
+from xrlcore.policies.names import VARIANTS
+from xrlcore.sim.layout import Array
+
+SIGNIFICANT = 0.05
+ALIKE = 1.25
+"""Variants are alike if they differ by less than this many times what seeds do."""
+
+
+class Pair(NamedTuple):
+    first: Subject
+    second: Subject
+    distance: float
+
+
+@dataclass(frozen=True)
+class Contrast:
+    pairs: list[Pair]
+    between_seeds: float  # the mean distance of two agents of one variant
+    between_variants: float
+    p_value: float  # of so large a gap, were the variants' names dealt at random within each seed
+    can_reach_significance: bool
+
+    @property
+    def verdict(self) -> str:
+        """ "variant", "seed" (which is enough to account for the difference) or "unclear"."""
+        if self.p_value <= SIGNIFICANT:
+            return "variant"
+        is_alike = self.between_variants <= ALIKE * self.between_seeds
+        return "seed" if is_alike and self.can_reach_significance else "unclear"
+
+
+def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
+    """Each agent's value is a distribution; a distance is the share that has to move.
+
+    Agents with the same seed start from the same weights and train on the same requests, so only
+    pairs with different seeds count, on both sides. None without two variants and two seeds.
+    """
+    from scipy.stats import permutation_test
+
+    variants = [name for name in VARIANTS if any(agent.name == name for agent in values)]
+    seeds = sorted({agent.seed for agent in values if agent.seed is not None})
+    seeds = [seed for seed in seeds if all(Subject(name, seed) in values for name in variants)]
+    if len(variants) < 2 or len(seeds) < 2:
+        return None
+    agents = [Subject(name, seed) for name in variants for seed in seeds]
+    points = np.array([values[agent] for agent in agents], dtype=float)
+    distances = np.array([np.abs(points - point).sum(axis=1) / 2 for point in points])
+    pairs = [
+        Pair(agents[a], agents[b], float(distances[a, b]))
+        for a, b in combinations(range(len(agents)), 2)
+        if agents[a].seed != agents[b].seed
+    ]
+
+    def spread_within(*groups: Array) -> float:
+        return round(sum(distances[np.ix_(g.astype(int), g.astype(int))].sum() for g in groups), 12)
+
+    test = permutation_test(
+        np.arange(len(agents)).reshape(len(variants), -1),
+        spread_within,
+        permutation_type="samples",
+        alternative="less",
+        n_resamples=999,
+        random_state=np.random.default_rng(0),
+    )
+    return Contrast(
+        pairs,
+        between_seeds=fmean(p.distance for p in pairs if p.first.name == p.second.name),
+        between_variants=fmean(p.distance for p in pairs if p.first.name != p.second.name),
+        p_value=float(test.pvalue),
+        can_reach_significance=math.factorial(len(variants)) ** (1 - len(seeds)) <= SIGNIFICANT,
+    )
+
+
+def importance_contrast(figures: Figures, target: Target, family: str) -> Contrast | None:
+    found = importances(figures, target, family)
+    return contrast({agent: shares(values) for agent, values in found.items()})
+
+
+def contrasts(figures: Figures, target: Target, family: str) -> dict[str, Contrast]:
+    """For "importance", "route use" and "blocking", where there are agents enough."""
+    scores = figures.of("score").items()
+    found = {
+        "importance": importance_contrast(figures, target, family),
+        "route use": contrast({agent: shares(score["route_use"]) for agent, score in scores}),
+        "blocking": contrast(
+            {a: [score["blocking"], 1 - score["blocking"]] for a, score in scores}
+        ),
+    }
+    return {measure: result for measure, result in found.items() if result}

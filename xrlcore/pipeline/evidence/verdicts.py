@@ -1,0 +1,35 @@
+"""A claim of the paper, with our measurement and the rule that judges it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "cannot tell"
+CALIBRATED = "calibrated, not tested"
+NOT_MEASURED = "The study lacks the agents or the steps for this."
+UNANIMOUS = "Holds if so for all, and does not if for none; it takes at least two."
+
+
+class Claim(NamedTuple):
+    name: str
+    paper: str  # what the paper says
+    rule: str
+    measured: str = NOT_MEASURED
+    verdict: str = UNKNOWN
+
+    def judged(self, measured: str, verdict: str) -> Claim:
+        return self._replace(measured=measured, verdict=verdict)
+
+
+def unanimous(agents: Sequence[bool]) -> str:
+    """One agent cannot tell a variant's habit from a seed's luck."""
+    if len(agents) < 2 or len(set(agents)) > 1:
+        return UNKNOWN
+    return HOLDS if agents[0] else FAILS
+
+
+def span(values: Iterable[float], form: str = ".2f") -> str:
+    """The lowest and highest, or one number if they read the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(format(value, form) for value in (ordered[0], ordered[-1])))

@@ -1,0 +1,27 @@
+"""A study as sections: an answer in words, then charts and tables.
+
+The Compare page and `xrl report` both show these, so they always say the same.
+"""
+
+from collections.abc import Callable
+
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.report.sections import behaviour, features, paper, performance, rules, surrogates
+from xrlcore.report.sections.parts import Choices, Section
+
+VIEWS: dict[str, Callable[[Figures, Choices], list[Section]]] = {
+    "Blocking": performance.blocking,
+    "Load": performance.load,
+    "Decisions": behaviour.decisions,
+    "Learning": behaviour.learning,
+    "Maturity": behaviour.maturity,
+    "Fidelity": surrogates.fidelity,
+    "Importance": features.importance,
+    "Seeds": features.seeds,
+    "Tests": surrogates.tests,
+    "Rules": rules.rules,
+    "Paper": paper.paper,
+}
+
+ABOUT_ONE = {"Maturity": "maturity", "Fidelity": "fit", "Tests": "checks", "Rules": "rules"}
+"""Views with a part about one policy, and the step whose subjects it can be."""

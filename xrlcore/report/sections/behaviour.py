@@ -1,0 +1,206 @@
+"""How policies reject and which routes they take; and how agents come to that in training."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xrlcore.pipeline.evidence.blocking import FREE_POLICIES, blocking_of, standings
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.importance import rank_agreement, shares
+from xrlcore.pipeline.evidence.verdicts import span
+from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
+from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
+from xrlcore.policies.names import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.report.sections.parts import Chart, Choices, Section, Table, listed, waiting
+from xrlcore.sim.features import feature_labels, route_label
+from xrlcore.sim.layout import VERDICTS
+from xrlcore.text import percent, plural
+
+_NAMED_ROUTES = 5
+_FEATURES_SHOWN = 12
+_VERDICTS_MEAN = (
+    "No room: no route fitted. Wrong route: one fitted, and the policy picked a full one. "
+    "Declined: one fitted, and the policy rejected."
+)
+
+
+def _mix(scores: Sequence[Any]) -> dict[str, float]:
+    return {name: fmean(score["verdicts"][name] for score in scores) for name in VERDICTS}
+
+
+def _avoidable(scores: Sequence[Any]) -> float:
+    """The share of requests that were rejected although a route had room."""
+    mix = _mix(scores)
+    return mix["wrong_route"] + mix["declined"]
+
+
+def _verdict_chart(name: str, scores: Mapping[str, Sequence[Any]], caption: str) -> Chart:
+    rows = pd.DataFrame(
+        {"label": label, "part": VERDICT_LABELS[verdict], "share": _mix(seeds)[verdict]}
+        for label, seeds in scores.items()
+        for verdict in VERDICTS[1:]
+    )
+    colours = {VERDICT_LABELS[verdict]: VERDICT_COLOURS[verdict] for verdict in VERDICTS}
+    chart = stacked(rows, Measure("share", "Requests rejected"), colours)
+    return Chart(name, chart, f"{caption} {_VERDICTS_MEAN}".strip())
+
+
+def _verdicts(scores: dict[str, list[Any]]) -> Section:
+    agents = [score for name in AGENTS for score in scores.get(name, ())]
+    worst = max(scores, key=lambda name: _avoidable(scores[name]))
+    answer = "Every policy rejects only when no route has room."
+    if _avoidable(scores[worst]):
+        answer = (
+            f"Rejecting although a route has room is commonest for {worst}, at "
+            f"{percent(_avoidable(scores[worst]))} of requests."
+        )
+        if agents and (rejected := blocking_of(agents).mean):
+            share = _mix(agents)["no_room"] / rejected
+            answer = f"In {share:.2%} of the agents' rejections no route had room. {answer}"
+    table = [
+        {"Policy": name}
+        | {
+            VERDICT_LABELS[v]: percent(share) if share else "absent"
+            for v, share in _mix(seeds).items()
+        }
+        for name, seeds in scores.items()
+    ]
+    caption = "Shares of all requests, as means over seeds. An absent verdict never occurred."
+    parts = _verdict_chart("verdicts", scores, ""), Table("verdicts-table", table, caption)
+    return Section("Verdicts", answer, parts)
+
+
+def _route_use(scores: dict[str, list[Any]]) -> Section:
+    use = {
+        name: shares(np.mean([s["route_use"] for s in seeds], axis=0))
+        for name, seeds in scores.items()
+    }
+    if not (use := {name: parts for name, parts in use.items() if parts.any()}):
+        return Section("Route use", "No policy carries any request.")
+    names = [*map(route_label, range(_NAMED_ROUTES)), "A later route"]
+    rows = pd.DataFrame(
+        {"label": name, "part": part, "share": share}
+        for name, parts in use.items()
+        for part, share in zip(
+            names, np.bincount(np.arange(len(parts)).clip(max=_NAMED_ROUTES), parts), strict=False
+        )
+    )
+    colours = {name: route_colour(x) for x, name in enumerate(names)}
+    first = [f"{name} {use[name][0]:.0%}" for name in (*VARIANTS, "ksp-ff") if name in use]
+    first = first or [f"{name} {parts[0]:.0%}" for name, parts in use.items()]
+    caption = "Which candidate carried each accepted request."
+    if free := [name for name in FREE_POLICIES if name in use]:
+        caption += f" The routes of {listed(free)} are a longer list, ordered by hops."
+    chart = stacked(rows, Measure("share", "Requests carried"), colours)
+    answer = f"The share of carried requests that take route 1: {listed(first)}."
+    return Section("Route use", answer, [Chart("route-use", chart, caption)])
+
+
+def decisions(figures: Figures, choices: Choices) -> list[Section]:
+    by_policy = figures.by_policy("score")
+    if not (scores := {found.policy: by_policy[found.policy] for found in standings(figures)}):
+        return waiting("Verdicts", "decisions to count")
+    return [_verdicts(scores), _route_use(scores)]
+
+
+def learning(figures: Figures, choices: Choices) -> list[Section]:
+    points = pd.DataFrame(
+        {"policy": agent.name, "seed": agent.seed, **point}
+        for agent, curve in figures.of("train").items()
+        for point in curve
+    )
+    if points.empty:
+        return waiting("Learning curves", "learning curves")
+    best = {s.policy: s.blocking.mean for s in standings(figures)}
+    sections = []
+    for title, agents, rivals, unit in (
+        ("Learning curves", VARIANTS, FIRST_FIT_HEURISTICS, "training steps"),
+        ("The priced agent's search", ["priced"], ["mscl"], "simulated requests"),
+    ):
+        if (rows := points[points["policy"].isin(agents)]).empty:
+            continue
+        ends = rows.groupby(["policy", "seed"])["blocking"]
+        answer = (
+            f"Over {rows['step'].max():,} {unit}, mean blocking goes from "
+            f"{percent(ends.first().mean())} to {percent(ends.last().mean())}."
+        )
+        rival = next((name for name in best if name in rivals and best[name]), None)
+        chart = lines(
+            rows,
+            Measure("step", unit.capitalize(), "~s"),
+            blocked(rows["blocking"].min(), rows["blocking"].max()),
+            points=len(rows) < 40,
+            across={rival: best[rival]} if rival else None,
+        )
+        caption = "Each point is measured on one short stretch of traffic, the same for all."
+        if agents is VARIANTS:
+            caption = (
+                "One line for each seed. In training, agents draw their actions at random from "
+                "their probabilities; everywhere else they take the likeliest, and block less."
+            )
+        sections.append(
+            Section(title, answer, [Chart(f"learning-{len(sections) + 1}", chart, caption)])
+        )
+    return sections
+
+
+def _stage(step: int) -> str:
+    return f"{step:,} steps" if step else "untrained"
+
+
+def maturity(figures: Figures, choices: Choices) -> list[Section]:
+    if not (agents := figures.by_policy("maturity")):
+        return waiting("How an agent matures", "explained checkpoints")
+    name = choices.policy_among(agents)
+    stages = {_stage(seeds[0]["step"]): seeds for seeds in zip(*agents[name], strict=False)}
+    (first, young), (last, old) = (list(stages.items())[at] for at in (0, -1))
+    answer = (
+        f"{name} goes from blocking {percent(blocking_of(young).mean)} of requests ({first}) to "
+        f"{percent(blocking_of(old).mean)} ({last}). "
+    )
+    if any(map(_avoidable, stages.values())):
+        answer += (
+            f"Those that it rejects although a route has room go from {percent(_avoidable(young))} "
+            f"to {percent(_avoidable(old))}."
+        )
+    else:
+        answer += "At no checkpoint does it reject a request for which a route has room."
+    over = f"Means over {plural(len(old), 'seed')}, on the same requests."
+    verdicts = Section("How an agent matures", answer, [_verdict_chart("maturity", stages, over)])
+
+    labels = feature_labels(figures.scenario.k)
+    weight = {
+        stage: np.mean([shares(seed["importance"]) for seed in seeds], axis=0)
+        for stage, seeds in stages.items()
+    }
+    if not (weight := {stage: parts for stage, parts in weight.items() if parts.any()}):
+        return [verdicts]
+    early = next((stage for stage in weight if stage != _stage(0)), first)
+    late = list(weight)[-1]
+    shown = np.argsort(-np.max(list(weight.values()), axis=0))[:_FEATURES_SHOWN]
+    rows = pd.DataFrame(
+        {"label": labels[at], "column": stage, "share": parts[at], "text": f"{parts[at]:.0%}"}
+        for at in sorted(shown, key=lambda at: -weight[late][at])
+        for stage, parts in weight.items()
+    )
+    answer = f"At {late}, {name} leans most on “{labels[weight[late].argmax()]}”."
+    if early != late:
+        answer += (
+            f" At {early} it was “{labels[weight[early].argmax()]}”; the two rankings correlate "
+            f"at {rank_agreement(weight[early], weight[late]) or 0:.2f}."
+        )
+    accuracy = span((seed["accuracy"] for seeds in stages.values() for seed in seeds), ".0%")
+    caption = (
+        "Each feature's share of all SHAP at a checkpoint, for the strongest features. From one "
+        f"small Random Forest a checkpoint, which matches {accuracy} of its actions."
+    )
+    chart = grid(rows, Measure("share", "Share"), (None, "Checkpoint"))
+    return [
+        verdicts,
+        Section("What it looks at", answer, [Chart("maturity-importance", chart, caption)]),
+    ]

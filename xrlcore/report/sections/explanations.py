@@ -1,0 +1,51 @@
+"""For the report only: what the dashboard's Explain page shows of a study's agents."""
+
+from __future__ import annotations
+
+from xrlcore.pipeline import readings
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.explanations import Explanations
+from xrlcore.plots import curves
+from xrlcore.plots.summary import beeswarm
+from xrlcore.policies.priced import Priced
+from xrlcore.report.sections.parts import Chart, Section
+from xrlcore.sim.features import action_labels
+
+_HOW_TO_READ = (
+    "A dot is one decision. To the right, the feature pushed towards this outcome; its colour is "
+    "the feature's value."
+)
+
+
+def _summary_plots(name: str, found: Explanations, nodes: tuple[str, ...]) -> Section:
+    answers, parts = [], []
+    for action in (found.k, 0):
+        label = action_labels(found.k)[action]
+        if absence := readings.absence(found, action):
+            answers.append(absence)
+            continue
+        answers.append(f"For “{label}”, {readings.main_driver(found, action)}")
+        caption = f"{_HOW_TO_READ} {readings.trust(found)}"
+        if readings.limits_note(found, action):
+            caption += " Nearly always no route had room, so this shows the network's limits."
+        parts.append(Chart(f"shap-{action}", beeswarm(found, action, nodes), caption))
+    return Section(f"What drives {name}", " ".join(dict.fromkeys(answers)), parts)
+
+
+def explanations(figures: Figures) -> list[Section]:
+    """SHAP summary plots (the paper's Fig. 3) of each first seed, and what `priced` learned."""
+    if not (study := figures.study):
+        return []
+    sections = []
+    for subject in study.subjects("explain"):
+        explained, fitted = study.result(subject, "explain"), study.result(subject, "fit")
+        if not subject.seed and explained and fitted:
+            found = Explanations(explained, fitted, "outcome")
+            sections.append(_summary_plots(subject.name, found, study.scenario.topology.labels))
+    if "priced" in study.agent_names() and isinstance(agent := study.policy("priced"), Priced):
+        charts = [
+            Chart(curve.name, curve.chart, f"{curve.title}. {curve.caption}")
+            for curve in curves.curve_charts(agent)
+        ]
+        sections.append(Section("What priced has learned", curves.summary(agent), charts))
+    return sections

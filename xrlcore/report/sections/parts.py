@@ -1,0 +1,77 @@
+"""What a section is made of. All text is plain: whoever shows it escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from xrlcore.intervals import Interval
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.importance import usual_family
+from xrlcore.pipeline.settings import Target
+from xrlcore.text import percent
+
+if TYPE_CHECKING:
+    import altair as alt
+
+HOW_TO_RUN = "Train agents on the Studies page or with “xrl run”, which also resumes a study."
+TARGET_MEANINGS = {
+    "outcome": "what happened, so every request that was not carried counts as rejected",
+    "action": "what the policy chose, as in the paper",
+}
+
+
+class Chart(NamedTuple):
+    name: str  # unique in a study; names the downloads
+    figure: alt.TopLevelMixin
+    caption: str
+
+
+class Table(NamedTuple):
+    name: str
+    rows: list[dict[str, str]]
+    caption: str
+
+
+Part = Chart | Table | str  # a string is a paragraph
+
+
+class Section(NamedTuple):
+    title: str
+    answer: str
+    parts: Sequence[Part] = ()
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a reader may pick. A view that lacks the `policy` shows its first."""
+
+    target: Target = "outcome"
+    family: str | None = None  # by default the one chosen most often
+    policy: str = "masked"
+    rules: int = 8
+
+    def family_in(self, figures: Figures) -> str:
+        return self.family or usual_family(figures, self.target)
+
+    def policy_among(self, names: Iterable[str]) -> str:
+        known = list(names)
+        return self.policy if self.policy in known else known[0]
+
+
+def waiting(title: str, what: str) -> list[Section]:
+    return [Section(title, f"There are no {what} yet. {HOW_TO_RUN}")]
+
+
+def bounds(interval: Interval, show: Callable[[float], str] = percent) -> str:
+    return f"{show(interval.low)} to {show(interval.high)}"
+
+
+def columns(interval: Interval, name: str) -> dict[str, float]:
+    """An interval as a chart's columns."""
+    return {name: interval.mean, "low": interval.low, "high": interval.high}
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,70 @@
+"""A policy as a handful of rules."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xrlcore.pipeline.evidence.blocking import blocking_of
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.rule_texts import conditions
+from xrlcore.report.sections.parts import Choices, Section, Table, bounds, waiting
+from xrlcore.sim.features import action_labels
+from xrlcore.text import percent, plural
+
+
+def _size_row(name: str, accuracy: float, score: Any) -> dict[str, str]:
+    blocking = blocking_of([score])
+    return {
+        "Policy": name,
+        "Matches the original": percent(accuracy),
+        "Blocking": percent(blocking.mean),
+        "95% interval": bounds(blocking),
+    }
+
+
+def rules(figures: Figures, choices: Choices) -> list[Section]:
+    title = "The policy as rules"
+    if not (found := figures.of("rules")):
+        return waiting(title, "rules")
+    name = choices.policy_among(subject.name for subject in found)
+    subject = next(subject for subject in found if subject.name == name)
+    (baseline, *sets), original = found[subject], figures.of("score").get(subject)
+    shown = [baseline, *(one for one in sets if len(one["rules"]) <= choices.rules)][-1]
+    count = len(shown["rules"])
+    against = f"{percent(original['blocking'])} for {name} itself and " if original else ""
+    answer = (
+        f"With {plural(count, 'rule')}, a shallow tree matches "
+        f"{percent(shown['fidelity']['accuracy'])} of the decisions of {name}. Run as a policy it "
+        f"blocks {percent(shown['score']['blocking'])}, against {against}"
+        f"{percent(baseline['score']['blocking'])} for ksp-ff."
+    )
+    labels = action_labels(figures.scenario.k)
+    table = [
+        {
+            "When": conditions(rule, figures.scenario),
+            "Choose": labels[rule["action"]],
+            "Requests": percent(rule["share"]),
+            "Matches": "" if rule["agrees"] is None else f"{rule['agrees']:.0%}",
+        }
+        for rule in sorted(shown["rules"], key=lambda rule: -rule["share"])
+    ]
+    caption = (
+        "Exactly one rule holds for a request. If its route is full, the first route that fits is "
+        "taken; if none fits, the request is rejected. Shares are of held-out runs"
+        f"{'' if subject.seed is None else f', for training seed {subject.seed}'}."
+    )
+    ladder = [
+        _size_row(label, one["fidelity"]["accuracy"], one["score"])
+        for one in (baseline, *sets)
+        for label in [plural(len(one["rules"]), "rule") if one["rules"] else "No rule (ksp-ff)"]
+    ]
+    ladder += [_size_row(name, 1, original)] if original else []
+    parts = [
+        Table("rules", table, caption),
+        Table(
+            "rule-sets",
+            ladder,
+            "Every set of rules ran on the same unseen requests as the original.",
+        ),
+    ]
+    return [Section(title, answer, parts)]

@@ -1,0 +1,199 @@
+"""How well surrogates imitate the policies, and whether their explanations pass tests."""
+
+from __future__ import annotations
+
+from collections import Counter
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xrlcore.pipeline.evidence.claims import fold_values
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
+from xrlcore.pipeline.evidence.verdicts import span
+from xrlcore.pipeline.fidelity import MIN_CLASS_ROWS
+from xrlcore.pipeline.settings import FAMILIES
+from xrlcore.plots.compare import Measure, grid, lines
+from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
+from xrlcore.report.sections.parts import (
+    TARGET_MEANINGS,
+    Chart,
+    Choices,
+    Section,
+    Table,
+    listed,
+    waiting,
+)
+from xrlcore.sim.features import action_labels
+from xrlcore.text import plural
+
+_ORDERS = {"top": "Strongest first", "random": "At random", "bottom": "Weakest first"}
+_TESTS = {"direct": "the policy's own", "families": "other families", "deletion": "deletion"}
+
+
+def _family_row(policy: str, family: str, seeds: list[Any]) -> dict[str, str]:
+    fits = [seed["families"][family] for seed in seeds]
+    folds = [fold for fit in fits for fold in fit["folds"]]
+
+    def with_folds(measure: str) -> str:
+        mean = fmean(fit["test"][measure] for fit in fits)
+        return f"{mean:.3f} ({span(fold_values(folds, measure), '.3f')})"
+
+    def precision(action: int) -> str:
+        common = [fold for fold in folds if fold["rows"][action] >= MIN_CLASS_ROWS]
+        if not common:
+            return "too rare" if any(fold["rows"][action] for fold in folds) else "absent"
+        return span((fold["precision"][action] or 0 for fold in common), ".3f")
+
+    wins = sum(seed["chosen"] == family for seed in seeds)
+    return {
+        "Policy": policy,
+        "Family": FAMILIES[family],
+        "Chosen": ""
+        if not wins
+        else "yes"
+        if len(seeds) == 1
+        else f"for {wins} of {len(seeds)} seeds",
+        "Accuracy (folds)": with_folds("accuracy"),
+        "Macro F1 (folds)": with_folds("macro_f1"),
+        "Precision, route 1": precision(0),
+        "Precision, reject": precision(-1),
+    }
+
+
+def _by_class(name: str, fit: Any) -> Section:
+    test = fit["families"][fit["chosen"]]["test"]
+    labels = action_labels(len(test["rows"]) - 1)
+    confusion, present = np.array(test["confusion"]), np.flatnonzero(test["rows"]).tolist()
+
+    def ratio(measure: str, action: int) -> str:
+        return "" if test[measure][action] is None else f"{test[measure][action]:.3f}"
+
+    table = [
+        {
+            "Class": label,
+            "Test decisions": f"{test['rows'][action]:,}" if action in present else "absent",
+            "Precision": ratio("precision", action),
+            "Recall": ratio("recall", action),
+            "In macro F1": "too rare" if action in test["rare"] else "yes" * (action in present),
+        }
+        for action, label in enumerate(labels)
+    ]
+    rows = pd.DataFrame(
+        {"label": labels[did], "column": labels[said], "decisions": count}
+        | {"share": count / test["rows"][did], "text": f"{count:,}" if count else ""}
+        for did in present
+        for said in np.flatnonzero(confusion.sum(axis=0) + confusion.sum(axis=1))
+        for count in [int(confusion[did, said])]
+    )
+    hardest = min(set(present) - set(test["rare"]), key=test["recall"].__getitem__)
+    answer = (
+        f"For {name}, {FAMILIES[fit['chosen']]} does worst on “{labels[hardest]}”: it finds "
+        f"{test['recall'][hardest]:.1%} of those decisions."
+    )
+    chart = grid(rows, Measure("share", "Share"), ("The policy", "The surrogate"))
+    caption = (
+        "Precision: how often the surrogate is right when it names a class. Recall: how much of "
+        f"the class it finds. Macro F1 leaves out classes with under {MIN_CLASS_ROWS} decisions."
+    )
+    how = "Test decisions of the first seed, shaded by share of the row. The diagonal is agreement."
+    return Section(
+        "By class", answer, [Chart("confusion", chart, how), Table("classes", table, caption)]
+    )
+
+
+def fidelity(figures: Figures, choices: Choices) -> list[Section]:
+    found = figures.by_policy("fit").items()
+    if not (fits := {name: [seed[choices.target] for seed in seeds] for name, seeds in found}):
+        return waiting("Fidelity", "surrogates")
+    everyone = [fit for seeds in fits.values() for fit in seeds]
+    chosen = [fit["families"][fit["chosen"]]["test"] for fit in everyone]
+    family, wins = Counter(fit["chosen"] for fit in everyone).most_common(1)[0]
+    answer = (
+        f"The chosen surrogates match {span((test['accuracy'] for test in chosen), '.1%')} of "
+        f"unseen decisions, with a macro F1 of {span(test['macro_f1'] for test in chosen)}. "
+        f"{FAMILIES[family]} is chosen for {wins} of {len(everyone)}."
+    )
+    table = [
+        _family_row(name, family, seeds) for name, seeds in fits.items() for family in FAMILIES
+    ]
+    caption = (
+        "The paper's Fig. 1. A surrogate is a tree model that learns to imitate a policy, so that "
+        f"SHAP can explain it. Here it learns {TARGET_MEANINGS[choices.target]}. Single figures "
+        "are means on held-out runs; ranges span the folds and seeds of the search, which fits on "
+        "fewer rows. The forests are bounded in size."
+    )
+    name = choices.policy_among(fits)
+    return [
+        Section("Fidelity", answer, [Table("fidelity", table, caption)]),
+        _by_class(name, fits[name][0]),
+    ]
+
+
+def _trust_row(found: Trust) -> dict[str, str]:
+    def correlation(value: float | None) -> str:
+        return "no ranking" if value is None else f"{value:.2f}"
+
+    others = (f"{FAMILIES[name]} {correlation(value)}" for name, value in found.families.items())
+    failed = [_TESTS[test] for test, passed in found.passed.items() if not passed]
+    return {
+        "Policy": found.policy if found.seed is None else f"{found.policy}, seed {found.seed}",
+        "Surrogate": FAMILIES[found.family],
+        "Against the policy's own": correlation(found.direct),
+        "Same top reason": f"{found.same_top:.0%}",
+        "Against other families": ", ".join(others),
+        f"Changed by top {FEW}": f"{found.changed_by_top:.0%}",
+        f"By random {FEW}": f"{found.changed_at_random:.0%}",
+        "Result": f"fails: {listed(failed)}" if failed else "passes",
+    }
+
+
+def tests(figures: Figures, choices: Choices) -> list[Section]:
+    title = "Tests of the explanations"
+    if not (found := trust(figures, choices.target)):
+        if figures.of("checks"):
+            return [
+                Section(title, "Each policy always does one thing, so there is nothing to test.")
+            ]
+        return waiting(title, "tested explanations")
+    passing = sum(all(one.passed.values()) for one in found)
+    answer = (
+        f"Of {plural(len(found), 'surrogate')}, {passing} pass{'es' * (passing == 1)} all three "
+        "tests. They rank the features like the policy's own Shapley values with a correlation of "
+        f"{span(one.direct or 0 for one in found)}, and like the other families with "
+        f"{span(value or 0 for one in found for value in one.families.values())}."
+    )
+    caption = (
+        f"Rank correlations: 1 is the same order, and {AGREEMENT} passes. The policy's own values "
+        "need no surrogate, and are set against that of the action target. Same top reason: the "
+        "surrogate's strongest feature for a decision is among the policy's three strongest."
+    )
+    name = choices.policy_among(one.policy for one in found)
+    own = [one for one in found if one.policy == name]
+    curves = [seed["deletion"][choices.target] for seed in figures.by_policy("checks")[name]]
+    rows = pd.DataFrame(
+        {"series": label, "replaced": count, "changed": fmean(c[order][at] for c in curves)}
+        for order, label in _ORDERS.items()
+        for at, count in enumerate(curves[0]["counts"])
+    )
+    chart = lines(
+        rows,
+        Measure("replaced", "Features replaced", "d"),
+        Measure("changed", "Decisions that change"),
+        colours=dict(zip(_ORDERS.values(), (TOWARDS, NEUTRAL, AWAY), strict=True)),
+    )
+    deletion = (
+        f"Replacing the {FEW} features that SHAP ranks highest changes "
+        f"{fmean(one.changed_by_top for one in own):.0%} of the decisions of {name}; replacing "
+        f"{FEW} at random changes {fmean(one.changed_at_random for one in own):.0%}."
+    )
+    how = (
+        "Features take their values from another real state, and the policy itself decides again. "
+        "The test passes if “strongest first” lies above “at random” by more than its 95% interval."
+    )
+    return [
+        Section(title, answer, [Table("tests", [_trust_row(one) for one in found], caption)]),
+        Section("Deletion curve", deletion, [Chart("deletion", chart, how)]),
+    ]
