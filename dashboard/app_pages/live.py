@@ -74,7 +74,8 @@ def live() -> None:
                 icon=":material/alt_route:",
             )
         transport.interventions()
-        for label, page, view in (("Why?", "why", None), ("Force plot", "explain", "one-decision")):
+        reasons = "Force plot" if run.open_policy().uses_features else "Costs"
+        for label, page, view in (("Why?", "why", None), (reasons, "explain", "one-decision")):
             if st.button(label, key=f"open_{page}"):
                 st.session_state.playing = False
                 state.open_page(page, Place(run, state.request()), view)

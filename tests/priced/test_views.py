@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.locations import shipped
+from xrlcore.plots.board import route_table
 from xrlcore.plots.costs import options_chart, parts_chart
 from xrlcore.plots.curves import curve_charts
 from xrlcore.plots.export import chart_data
@@ -53,6 +55,14 @@ def test_the_bars_add_up_to_the_costs():
     for other in costs.options[1:]:
         saving = chart_data(parts_chart(costs, other))["Saving"].sum()
         assert saving == costs.cost(other) - costs.cost(costs.chosen)
+
+
+def test_the_live_table_gives_costs_in_place_of_probabilities():
+    moment = first(agent(), "accepted")
+    costs, table = costs_of(moment), route_table(moment, check_routes(moment))
+    assert "Cost (points)" in table
+    assert f">{costs.cost(costs.chosen):,.1f} ◀<" in table
+    assert f">{costs.cost(costs.rejecting):,.1f}<" in table
 
 
 def test_the_price_curve_is_the_agents():

@@ -53,6 +53,10 @@ class Costs:
             return ""
         return path_label(self.moment.network, self.moment.routes[option.action])
 
+    def by_action(self) -> dict[int, float]:
+        """The cost of each route that has room, at its cheapest slot, and of rejecting."""
+        return {option.action: self.cost(option) for option in reversed(self.options)}
+
     def items(self, option: Option) -> dict[tuple[str, int], int]:
         """The option's cost by (term, grid or pair). The values add up to `option.exact`."""
         if not option.is_placement:

@@ -9,12 +9,13 @@ import numpy as np
 from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck
-from xrlcore.diagnosis.costs import link_prices
+from xrlcore.diagnosis.costs import costs_of, link_prices
 from xrlcore.diagnosis.verdict import pair_label, path_label
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import MOST_LINKS, free_strip, link_use, spectrum_heatmap
 from xrlcore.plots.theme import route_colour
+from xrlcore.policies.costed import CostedPolicy
 from xrlcore.sim.features import route_label
 from xrlcore.sim.layout import REQUEST_FEATURES, ROUTE_FEATURES, VERDICTS
 from xrlcore.sim.replay import Moment, Replay
@@ -67,7 +68,8 @@ def moment_map(moment: Moment, checks: Sequence[RouteCheck]) -> Markup:
 def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = False) -> Markup:
     """Each route's free spectrum and features, and what the policy made of it."""
     features = moment.route_features[REQUEST_FEATURES:].reshape(-1, ROUTE_FEATURES).tolist()
-    rows = []
+    policy, rows = moment.policy, []
+    costs = costs_of(moment).by_action() if isinstance(policy, CostedPolicy) else {}
     for x in shown_routes(moment):
         check, chosen = checks[x], x == moment.action
         taken = moment.slot if chosen else -1
@@ -80,10 +82,10 @@ def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = Fa
                 "strip": free_strip(check.free.all(axis=0), check.needed, route_colour(x), taken),
                 "features": features[x],
                 "probability": moment.probabilities[x],
+                "cost": costs.get(x),
                 "chosen": chosen,
             }
         )
-    policy = moment.policy
     return draw(
         "routes.html",
         rows=rows,
@@ -91,9 +93,11 @@ def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = Fa
         hidden=len(moment.routes) - len(rows),
         reject={
             "probability": moment.probabilities[-1],
+            "cost": costs.get(moment.network.k),
             "chosen": moment.action == moment.network.k,
         },
         masks=policy.uses_mask,
+        unit=policy.unit if isinstance(policy, CostedPolicy) else None,
         compact=compact,
     )
 
