@@ -4,7 +4,7 @@ import pytest
 
 from support.pages import finish, text_of
 from xrlcore.diagnosis import forks, hotspots
-from xrlcore.diagnosis.diagnosis import Diagnosis, early_agent
+from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.pipeline.runs import Run
 
 RUN = Run("operator", "masked")
@@ -58,7 +58,7 @@ def test_releasing_the_blocker_and_undoing_it_and_opening_its_request(page, reje
     number, blocker = rejection.moment.number, rejection.nearest.blockers[0].request
     app = press(page("why", request=number), "Release")
     assert f"What if the lightpath of request {blocker:,} is released?" in text_of(app)
-    assert "no route had room" not in app.markdown[0].value
+    assert "Rejected: no route had room" not in text_of(app)
     assert app.session_state.place.run.command("why").endswith(f"--do release:{number}:{blocker}")
 
     app = press(app, "Undo")
@@ -79,12 +79,16 @@ def test_cutting_a_link_from_the_what_if_panel(page, rejection):
     app.run()
     app.session_state.what_if = True  # AppTest does not keep a popover open
     app = press(app, "Cut")
-    assert "is cut? Without that: Rejected" in text_of(app)
+    assert "is cut? Without that, it was rejected" in text_of(app)
     assert "unlike those it was fitted on" in text_of(app)
+
+    app = press(app, "Next rejection")
+    assert "This run includes 1 intervention" in text_of(app)
+    assert press(app, "Undo").session_state.place.run == RUN
 
 
 def test_a_policy_that_decides_by_cost_shows_its_costs(page):
-    app = page("why", scenario="deeprmsa", policy="mscl", request=20, set=["load=20"])
+    app = page("why", scenario="deeprmsa", policy="mscl", request=20, set=["load=20", "slots=12"])
     assert "What each option cost" in text_of(app)
     assert "The surrogate" not in text_of(app)
 
@@ -96,9 +100,8 @@ def test_the_table_filters_and_leads_to_an_early_agent(page):
     app = finish(app.multiselect(key="why_causes").select("contiguity").run())
     assert len(app.dataframe[0].value) == (rows["Cause"] == "contiguity").sum() > 0
 
-    app = finish(next(b for b in app.button if "early in training" in b.label).click().run())
-    assert app.session_state.place.run.policy == early_agent(RUN)
-    assert "early checkpoint" in text_of(app)
+    app = press(app, "See an early agent that picks a full route")
+    assert "checkpoint" in text_of(app)
     assert "wrong route" in set(app.dataframe[0].value["Verdict"])
 
 

@@ -10,7 +10,7 @@ HOSTILE = "<script>alert(1)</script>"
 @pytest.fixture
 def line(tmp_path):
     """A – B – C with four slots, and a trace whose request 4 meets gaps that do not line up."""
-    nodes = [{"id": "A", "label": HOSTILE}, {"id": "B"}, {"id": "C"}]
+    nodes = [{"id": "A", "label": HOSTILE}, {"id": "B"}, {"id": "C"}, {"id": "Island"}]
     links = [{"source": a, "target": b, "distance": 100} for a, b in ("AB", "BC")]
     (tmp_path / "line.json").write_text(json.dumps({"nodes": nodes, "links": links}))
     (tmp_path / "line.toml").write_text('topology = "line.json"\nload = 1\nslots = 4\nk = 2')
@@ -75,6 +75,21 @@ def test_full_json_is_only_json(xrl, line):
     assert answer["second_opinions"][0]["from_the_start"]["verdict"] == "accepted"
     groups = answer["reasons"]["groups"]
     assert groups["base"] + sum(groups["values"].values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("number", "change", "says"),
+    [
+        (4, "change:4:A:Island:50", "No candidate route serves"),
+        (4, "release:4:1", "there is none in service"),
+        (5, "cut:4:B:C", "This run includes 1 intervention"),
+    ],
+)
+def test_odd_what_ifs_are_told_truly(xrl, line, tmp_path, number, change, says):
+    code, out, _ = xrl(*line, number, "--do", change, "--html", tmp_path / "why.html")
+    assert code == 0
+    assert says in out
+    assert says in (tmp_path / "why.html").read_text()
 
 
 def test_the_page_never_overwrites_the_trace(xrl, line):

@@ -86,7 +86,7 @@ def _print(findings: Findings) -> None:
     from xrlcore.diagnosis.what_if import what_if_sentence
 
     diagnosis = findings.diagnosis
-    moment, miss = diagnosis.moment, diagnosis.focus_miss
+    moment, miss = diagnosis.moment, diagnosis.in_the_way(diagnosis.focus)
     say(f"Request {moment.number:,}, {diagnosis.run.policy}: {moment.verdict}")
     say(diagnosis.verdict)
     for note in (wording.early_note(diagnosis.run), what_if_sentence(diagnosis.run, moment.number)):

@@ -105,7 +105,7 @@ def fork_rows(moment: Moment, fork: Fork) -> list[Row]:
     labels = action_labels(moment.network.k)
 
     def row(action: str, lost: float, extra: str) -> Row:
-        return {"Action": action, "Lost in a future": round(lost, 2), "Difference": extra}
+        return {"Action": action, "Lost in a future": f"{lost:.2f}", "Difference": extra}
 
     others = (row(labels[b.action], b.lost, _difference(b.extra)) for b in fork.others)
     return [row(f"{labels[fork.taken]} (taken)", fork.lost, ""), *others]

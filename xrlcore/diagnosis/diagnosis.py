@@ -41,24 +41,16 @@ class Diagnosis:
             return self.moment.action
         return self.nearest.choice if self.nearest else 0
 
-    @property
-    def focus_miss(self) -> Miss | None:
-        return self.misses[self.focus] if self.checks else None
+    def in_the_way(self, x: int) -> Miss | None:
+        """Route x's nearest miss; or, if it has room, whatever kept the request off the first."""
+        if not self.checks:
+            return None
+        first = self.misses[0]
+        return first if self.checks[x].fits and first and first.blockers else self.misses[x]
 
     @property
     def command(self) -> str:
         return self.run.command("why", "--request", str(self.moment.number))
-
-
-def early_agent(run: Run) -> str | None:
-    """The study's earliest checkpoint of an agent that is free to pick a full route."""
-    if study := run.open_study():
-        for subject in study.subjects("train"):
-            steps = study.checkpoints(subject)[:-1]
-            name = f"{subject.name}@{subject.seed}:{min(steps, default=0)}"
-            if steps and subject.name in ("allowed", "penalized"):
-                return None if name == run.policy else name
-    return None
 
 
 def early_step(run: Run) -> int | None:

@@ -46,7 +46,7 @@ def hot_spots_sentence(network: Network, pairs: pd.DataFrame, links: pd.DataFram
 
 def ranking_sentence(network: Network, ranking: Ranking) -> str:
     if not ranking.blocking:
-        return f"None of {ranking.requests:,} requests was rejected, so no link is a constraint."
+        return "No request was rejected in the simulation, so no link is a constraint."
     best = next((relief for relief in ranking.links if relief.fall.low > 0), None)
     if best is None:
         return "No single link lowers blocking by an amount that can be told from zero."

@@ -42,6 +42,8 @@ def time_label(time: float) -> str:
 def early_note(run: Run) -> str | None:
     if (step := early_step(run)) is None:
         return None
+    if step == 0:
+        return "This is the earliest checkpoint, before any training: its choices are arbitrary."
     return (
         f"This is an early checkpoint, after {step:,} training steps. "
         "It makes mistakes that the final agent may not."

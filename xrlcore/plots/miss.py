@@ -109,7 +109,7 @@ def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
             for hop, grid in enumerate(check.route.grids)
         ],
         lightpaths=lightpaths,
-        gaps=free_blocks(check.free.all(axis=0)),
+        gaps=free_blocks(np.asarray(check.free.all(axis=0))),
         slots=network.slots,
         ticks=slot_ticks(network.slots),
         slot=slot,

@@ -17,13 +17,14 @@ from xrlcore.text import percent, plural
 
 def draw(template: str, **values: Any) -> Markup:
     """Fill one of `plots/templates`. Every value that is not `Markup` is escaped."""
-    return Markup(_environment().get_template(template).render(**values))
+    return Markup(templates("xrlcore.plots").get_template(template).render(**values))
 
 
 @cache
-def _environment() -> Environment:
+def templates(package: str) -> Environment:
+    """A package's Jinja templates. They escape every value."""
     environment = Environment(
-        loader=PackageLoader("xrlcore.plots"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -11,7 +11,7 @@ import streamlit as st
 from ui import show, state
 from ui.background import later
 from xrlcore.diagnosis import decisions, hotspots, overview, wording
-from xrlcore.diagnosis.diagnosis import early_agent
+from xrlcore.diagnosis.early import MISTAKES, early_examples
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots import hotspots as plots
 from xrlcore.plots.effects import ranking_chart
@@ -70,14 +70,21 @@ def show_decisions(run: Run, stretch: range) -> None:
             selection_mode="single-cell",
             height=420,
         )
-    if not table["verdict"].eq("wrong_route").any() and (early := early_agent(run)):
-        st.button(
-            "This policy never picks a full route here. See an agent early in training that does",
-            on_click=state.go,
-            args=(replace(run, policy=early),),
-            icon=":material/school:",
-            type="tertiary",
-        )
+    _offer_early_agents(run, set(table["verdict"]))
+
+
+def _offer_early_agents(run: Run, seen: set[str]) -> None:
+    key = "early", run.replay()
+    examples = later(key, "Trying early checkpoints", lambda _: early_examples(run), quick=True)
+    with st.container(horizontal=True):
+        for verdict, mistake in MISTAKES.items():
+            if verdict not in seen and examples and verdict in examples:
+                st.button(
+                    f"See an early agent that {mistake}",
+                    on_click=state.go,
+                    args=(replace(run, policy=examples[verdict]),),
+                    icon=":material/school:",
+                )
 
 
 def _filters(table: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:

@@ -40,11 +40,11 @@ def later(
 
 def show_present(diagnosis: Diagnosis) -> None:
     _verdict(diagnosis)
-    selected = _routes(diagnosis) if diagnosis.checks else None
+    selected = _routes(diagnosis) if diagnosis.checks else 0
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("What was in the way", anchor=False)
-        _blockers(diagnosis, None if selected is None else diagnosis.misses[selected])
+        _blockers(diagnosis, diagnosis.in_the_way(selected))
     with right:
         st.subheader("Remedies", anchor=False)
         _advice(wording.instant_advice(diagnosis))
