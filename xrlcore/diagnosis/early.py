@@ -25,7 +25,7 @@ def early_examples(run: Run) -> dict[str, str]:
     candidates = [
         (step, f"{subject.name}@{subject.seed}:{step}")
         for subject in study.subjects("train")
-        if subject.name in VARIANTS and subject.seed < _SEEDS
+        if subject.name in VARIANTS and subject.seed in range(_SEEDS)
         for step in study.checkpoints(subject)[:-1][:2]
     ]
     examples: dict[str, str] = {}
