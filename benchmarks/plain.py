@@ -26,7 +26,7 @@ def plain_ksp_ff(scenario: Scenario, requests: int, every_route: bool = False) -
         fits = []
         for route in candidates(src, dst):
             grids, width = list(route.grids), route.slots_needed(bit_rate)
-            blocks = free_blocks(free[grids].all(axis=0))
+            blocks = free_blocks(np.logical_and.reduce(free[grids]))
             fits += [(grids, first, first + width) for first, size in blocks if size >= width][:1]
             if fits and not every_route:
                 break

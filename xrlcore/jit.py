@@ -42,7 +42,7 @@ def kernel(function: F) -> F:
     with _config_lock:
         before, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder() / "kernels" / digest[:16])
         try:
-            return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))  # type: ignore[call-overload]
+            return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
         finally:
             config.CACHE_DIR = before
 

@@ -67,7 +67,8 @@ def simulate(
             progress=progress,
         )
 
-    figures = result.summary() | {"requests_per_second": result.requests_per_second}
+    figures = result.summary()
+    figures["requests_per_second"] = result.requests_per_second
     if as_json:
         loads = {} if trace else {"load": model.load, "real_load": model.real_load}
         print_json({"scenario": model.name, "policy": policy, **figures, **loads})

@@ -24,7 +24,7 @@ def rewards_by_verdict(variant: str) -> NDArray[np.float32]:
     return rewards
 
 
-def observation_space(scenario: Scenario) -> spaces.Box:
+def observation_space(scenario: Scenario) -> spaces.Space[Array]:
     bit_rate = max(rate for rate, _ in scenario.bit_rates)
     last_node = len(scenario.topology.nodes) - 1
     gbps = scenario.network().fabric.slot_gbps

@@ -76,7 +76,7 @@ class Decisions:
 
         actions = [name for name in table.column_names if name.startswith("p_")]
         return cls(
-            *(table[name].to_numpy() for name in ("seed", "request", "action")),
+            **{name: table[name].to_numpy() for name in ("seed", "request", "action")},
             verdict=compute.index_in(table["verdict"], array(VERDICTS)).to_numpy(),
             features=matrix(table, feature_names(len(actions) - 1)),
             probabilities=matrix(table, actions),

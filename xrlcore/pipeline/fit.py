@@ -81,7 +81,8 @@ def fit_target(
     decisions: Decisions, target: Target, families: Collection[str], progress: Progress
 ) -> tuple[dict[str, Any], dict[str, Surrogate]]:
     train, test = decisions.split()
-    scores, models = {}, {}
+    scores: dict[str, Any] = {}
+    models = {}
     for index, family in enumerate(families):
         parameters, folds = search(
             family, train, target, part(progress, 2 * index, 2 * len(families))
@@ -101,9 +102,10 @@ def fit(work: Work) -> Files:
     decisions = collected(work.inputs["collect"])
     families = work.options.get("families", FAMILIES)
     # A policy that never picks a full route has one set of labels for both targets.
-    alike = np.array_equal(*(decisions.labels(target) for target in TARGETS))
+    alike = np.array_equal(decisions.labels("outcome"), decisions.labels("action"))
     targets = TARGETS[:1] if alike else TARGETS
-    scores, files = {}, {}
+    scores = {}
+    files: dict[str, bytes] = {}
     for index, target in enumerate(targets):
         progress = part(work.report, index, len(targets))
         scores[target], models = fit_target(decisions, target, families, progress)

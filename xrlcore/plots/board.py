@@ -79,7 +79,9 @@ def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = Fa
                 "path": path_label(moment.network, check.route),
                 "check": check,
                 "reason": CAUSES[check.cause],
-                "strip": free_strip(check.free.all(axis=0), check.needed, route_colour(x), taken),
+                "strip": free_strip(
+                    np.logical_and.reduce(check.free), check.needed, route_colour(x), taken
+                ),
                 "features": features[x],
                 "probability": moment.probabilities[x],
                 "cost": costs.get(x),

@@ -67,7 +67,7 @@ class Network:
         grids_crossed = np.delete(
             self._grid_between[table.nodes[:-1], table.nodes[1:]], table.start[1:-1] - 1
         )
-        start = table.start - np.arange(len(table.start), dtype=np.int32)
+        start: Array = table.start - np.arange(len(table.start), dtype=np.int32)
         link_km = np.array([link.km for link in topology.links])
         km = np.add.reduceat(link_km[grids_crossed // directions], start[:-1])
         gbps = np.array([SLOT_GBPS * modulation.bits for modulation in modulations] + [0.0])

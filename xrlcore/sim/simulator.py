@@ -69,8 +69,8 @@ class Simulator:
         """An independent simulator with each stream repeated `times` times."""
         free, lightpaths, active, words = self.state
         twin = copy.copy(self)
-        arrays = (free, lightpaths[:, : active.max()], active)
-        twin.state = State(*(array.repeat(times, axis=0) for array in arrays), words=words.copy())
+        heaps = lightpaths[:, : active.max()].repeat(times, axis=0)
+        twin.state = State(free.repeat(times, axis=0), heaps, active.repeat(times), words.copy())
         return twin
 
     def run(self, policy: Policy, requests: Array, features: bool = False) -> Log:
