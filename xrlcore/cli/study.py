@@ -110,7 +110,7 @@ def _setting_options() -> Iterator[inspect.Parameter]:
         kind: Any = list[str] if is_list else field.annotation
         default = (",".join(map(str, field.default)) or "none") if is_list else field.default
         option = Option(help=f"{field.description} Default: {default}.")
-        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+        annotation = Annotated[kind | None, option]
         yield inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
         )

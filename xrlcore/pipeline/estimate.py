@@ -22,13 +22,15 @@ def seconds_of(task: Task) -> float:
     if task.subject.name == "priced":
         return task.seconds * (0.3 + 0.7 * (nodes / 14) ** 2)
     if task.subject.name == "mscl":
-        return task.seconds * (0.05 + (nodes / 14) ** 1.6 * (scenario.slots / 320) ** 1.5)
+        return task.seconds * (0.05 + (nodes / 14) ** 2 * (scenario.slots / 320) ** 1.5)
     if task.step in ("fit", "explain"):  # a set of trees for each route, over more features
-        return task.seconds * (0.2 + 0.8 * routes**1.5)
+        return task.seconds * (0.5 + 0.5 * routes)
+    if task.step == "checks":
+        return task.seconds * routes**1.3
     if task.step == "train" and task.subject.name in VARIANTS:
         inputs = (1 + 2 * nodes + 8 * scenario.k) / 69
         warm_up = _TRAINING_STREAMS * scenario.warm_up * 1e-6 * request
-        return task.seconds * (0.7 + 0.2 * inputs + 0.1 * request) + warm_up
+        return task.seconds * (0.85 + 0.1 * inputs + 0.05 * request) + warm_up
     return task.seconds * request
 
 

@@ -104,7 +104,9 @@ def look(folder: Path) -> Job:
         return Job(folder, "damaged", study, damage)
     if entry and entry.state == "cancelled":
         return Job(folder, "cancelled", study)
-    return Job(folder, "stopped" if entry or study.manifest.steps else "new", study)
+    if entry:
+        return Job(folder, "stopped", study, "Its process was killed, or the machine restarted.")
+    return Job(folder, "stopped" if study.manifest.steps else "new", study)
 
 
 def _damage(result: Path) -> str | None:

@@ -98,7 +98,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         for leftover in folder.glob("results/*/.partial-*"):
             shutil.rmtree(leftover, ignore_errors=True)
-        for leftover in folder.glob(".partial-*"):
+        for leftover in (*folder.glob(".partial-*"), *folder.glob("results/*/*/.partial-*")):
             leftover.unlink()
         yield
     finally:

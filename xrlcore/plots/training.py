@@ -16,7 +16,7 @@ def training_chart(points: Sequence[Mapping[str, Any]]) -> alt.Chart:
     variants = list(rows["variant"].unique())
     colours = alt.Scale(domain=variants, range=policy_colours(variants))
     return (
-        alt.Chart(rows, height=230)
+        alt.Chart(rows, height=320)
         .mark_line(point=len(rows) <= 3 * len(variants))
         .encode(
             alt.X("step:Q", title="Requests seen in training").axis(format="~s", tickCount=6),

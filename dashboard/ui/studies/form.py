@@ -127,7 +127,7 @@ def _summary(proposal: Proposal) -> None:
         )
         st.markdown(
             f"About **{duration(proposal.seconds())}** on {plural(core_count(), 'idle core')}. "
-            f"Saved as **{escape_markdown(proposal.folder.name)}**."
+            f"It will be called **{escape_markdown(proposal.folder.name)}**."
         )
     if refusal := st.session_state.pop("study_refusal", None):
         st.error(escape_markdown(refusal), icon=":material/error:")

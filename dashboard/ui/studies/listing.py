@@ -96,6 +96,7 @@ def _action(label: str, icon: str, act: Callable[[Path], None], job: Job) -> Non
 
 
 @st.fragment(run_every=1.5)
+@state.messages()
 def _watch(folder: Path) -> None:
     job = jobs.look(folder)
     if job.state != "running":
@@ -106,7 +107,7 @@ def _watch(folder: Path) -> None:
     if curves := job.curves():
         from xrlcore.plots.training import training_chart
 
-        caption = "Lower is better. PPO agents still explore here, so they end up a little lower."
+        caption = "Lower is better. In training, PPO agents also try routes that they rate less."
         show.chart(training_chart(curves), caption, f"training_{job.name}")
 
 
