@@ -1,5 +1,6 @@
 """The `xrl` command. Commands import what they need when they run, so that help is instant."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -37,6 +38,8 @@ app.command()(own_data.import_agent)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a node's name may lie outside its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="xrl")
     except (InputError, OSError) as error:
