@@ -127,12 +127,15 @@ def decision_view() -> None:
 run = run_bar()
 scenario = run.open_scenario()
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-    view = show.views(["Summary", "Dependence", "One decision"])
-    if run.open_policy().uses_features:
+    has_surrogate = run.open_policy().uses_features
+    if not has_surrogate and st.query_params.get("view") == "dependence":
+        del st.query_params["view"]
+    view = show.views(["Summary", *["Dependence"] * has_surrogate, "One decision"])
+    if has_surrogate:
         st.caption(WHAT_SHAP_IS)
 if view == "One decision":
     decision_view()
-elif not run.open_policy().uses_features:
+elif not has_surrogate:
     from ui.priced import show_curves
 
     show_curves(run.open_policy())

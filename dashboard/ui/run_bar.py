@@ -30,7 +30,8 @@ def run_bar(policy: bool = True, traffic: bool = True) -> Run:
     """Show the choices that matter to the page, and return the viewer's run."""
     run = state.run()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _select("Study", "scenario", run.scenario, serving.scenario_names(), _open_scenario, 170)
+        width = min(max(60 + 8 * len(run.scenario), 170), 300)
+        _select("Study", "scenario", run.scenario, serving.scenario_names(), _open_scenario, width)
         if policy:
             _policy(run)
         if traffic:

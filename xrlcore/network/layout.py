@@ -18,7 +18,7 @@ def node_positions(topology: Topology, width: float = 560, height: float = 300) 
     if known.sum() < 2 or not np.ptp(points[known], axis=0).any():
         points, stretch = _from_links(topology), np.inf
     else:
-        points, stretch = _among_neighbours(topology, points, known), 1.5
+        points, stretch = _among_neighbours(topology, points, known), 1.3
         if topology.geographic:
             points[:, 0] *= np.cos(np.radians(points[:, 1].mean()))
         points[:, 1] *= -1

@@ -24,9 +24,14 @@ HISTORY = 100
 _MOST_ROUTES = 10  # of the scenario's own; a policy's longer list is cut to five
 
 
+def _route_rows(moment: Moment) -> int:
+    """The same for every request of a run, so that nothing jumps."""
+    return min(moment.network.k, _MOST_ROUTES if moment.policy.uses_features else 5)
+
+
 def shown_routes(moment: Moment) -> list[int]:
     """The first candidates, with the chosen one always among them."""
-    most = _MOST_ROUTES if moment.policy.uses_features else 5
+    most = _route_rows(moment)
     shown = list(range(min(len(moment.routes), most)))
     if most <= moment.action < len(moment.routes):
         shown[-1] = moment.action
@@ -91,14 +96,14 @@ def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = Fa
     return draw(
         "routes.html",
         rows=rows,
-        blank=min(moment.network.k, _MOST_ROUTES if policy.uses_features else 5) - len(rows),
+        blank=_route_rows(moment) - len(rows),
         hidden=len(moment.routes) - len(rows),
         reject={
             "probability": moment.probabilities[-1],
             "cost": costs.get(moment.network.k),
             "chosen": moment.action == moment.network.k,
         },
-        masks=policy.uses_mask,
+        masks=moment.policy.uses_mask,
         unit=policy.unit if isinstance(policy, CostedPolicy) else None,
         compact=compact,
     )
@@ -131,6 +136,7 @@ def board(
         history=history_strip(replay, moment.number),
         priced=not compact and link_prices(moment) is not None,
         moment=moment,
+        route_rows=_route_rows(moment),
         warm_up=replay.warm_up,
         left_out=max(links - MOST_LINKS, 0),
     )

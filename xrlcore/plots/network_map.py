@@ -58,20 +58,23 @@ def network_map(
                 "path": _path(points[[link.a, link.b]]),
                 "middle": points[[link.a, link.b]].mean(axis=0).round(1),
                 "width": round(scale * (2 + 11 * value**2), 1),
-                "opacity": round(0.12 + 0.38 * value**2, 2),
+                "opacity": round(0.2 + 0.3 * value**2, 2),
                 "title": f"{topology.link_label(index)}, {link.km:,.0f} km{note and ': '}{note}",
                 "down": index in down,
                 "text": texts[index] if texts and not crowded else "",
                 "badge": (marked or {}).get(index),
             }
         )
-    named = {*ends, *(node for route in routes if route.chosen for node in route.nodes)}
-    named |= {end for at in marked or () for end in (topology.links[at].a, topology.links[at].b)}
+    named = list(range(len(points)))
+    if crowded:
+        named = [*ends, *(end for at in marked or () for end in _ends(topology, at))]
+        named += [node for route in routes if route.chosen for node in route.nodes]
+        named = _legible(named, topology.labels, label_places)
     nodes = [
         {
             "at": points[index].round(1),
             "title": label,
-            "label": _short(label) if not crowded or index in named else "",
+            "label": _short(label) if index in named else "",
             "label_at": label_places[index].round(1),
             "is_end": index in ends,
         }
@@ -92,6 +95,24 @@ def network_map(
 
 def _short(label: str) -> str:
     return label if len(label) <= _LABEL_CHARACTERS else label[: _LABEL_CHARACTERS - 1] + "…"
+
+
+def _half_size(label: str) -> Points:
+    return np.array([3.5 * len(_short(label)), 7.0])
+
+
+def _ends(topology: Topology, link: int) -> tuple[int, int]:
+    return topology.links[link].a, topology.links[link].b
+
+
+def _legible(nodes: Sequence[int], labels: Sequence[str], places: Points) -> list[int]:
+    """The nodes whose labels cover no earlier one's."""
+    kept: list[int] = []
+    for node in nodes:
+        reach = [_half_size(labels[node]) + _half_size(labels[other]) for other in kept]
+        if not kept or (np.abs(places[kept] - places[node]) > reach).any(axis=1).all():
+            kept.append(node)
+    return kept
 
 
 def _path(points: Points) -> str:
@@ -126,7 +147,7 @@ def _geometry(topology: Topology) -> tuple[Points, Points]:
     sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (0.8, -1), (-0.8, -1), (0.8, 1), (-0.8, 1)])
     places = np.empty_like(points)
     for index, label in enumerate(topology.labels):
-        half = np.array([3.5 * len(_short(label)), 7.0])
+        half = _half_size(label)
         options = np.clip(points[index] + sides * (half + 10), half, box - half)
         covered = (np.abs(ink - options[:, None]) < half + 4).all(axis=2).sum(axis=1)
         places[index] = options[covered.argmin()]
