@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ui import background, show
+from ui import background, show, state
 from ui.surrogate import choose_target
 from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.rules import LEAVES
@@ -66,9 +66,12 @@ def fill_in(view: str, figures: Figures) -> bool:
 def show_sections(sections: list[Section]) -> None:
     for index, section in enumerate(sections):
         if index:
-            st.subheader(escape_markdown(section.title), anchor=False)
+            st.markdown(f"#### {escape_markdown(section.title)}", anchors=False)
         if not section.parts:
             st.info(escape_markdown(section.answer))
+            if not index and not state.view_only():
+                page, icon = "app_pages/studies.py", ":material/science:"
+                st.page_link(page, label="Open Studies", icon=icon, query_params=state.link_query())
             continue
         st.markdown(f"{'' if index else '##### '}{escape_markdown(section.answer)}", anchors=False)
         for part in section.parts:

@@ -61,8 +61,9 @@ def against_direct(
         found = feature_shapley(policy, features, background, repeats=1, seed=row)
         direct[row] = np.abs(found.values[:, action])
         progress((row + 1) / len(rows))
-    strongest = np.argsort(-direct, axis=1)[:, :TOP]
-    same_top = (strongest == np.abs(pushes).argmax(axis=1)[:, None]).any(axis=1)
+    named = direct[np.arange(len(rows)), np.abs(pushes).argmax(axis=1)]
+    # A feature that the policy ignores is not a top one, however few others it reads.
+    same_top = ((direct > named[:, None]).sum(axis=1) < TOP) & (named > 1e-9)
     return {
         "rows": len(rows),
         "surrogate": np.abs(pushes).mean(axis=0).round(6).tolist(),

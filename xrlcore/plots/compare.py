@@ -12,7 +12,7 @@ from xrlcore.plots.theme import NEUTRAL, policy_colours
 
 _INK = "currentColor"  # follows the page into dark mode
 _ROW = 28
-_AXES = 70
+_AXES = 85
 
 
 class Measure(NamedTuple):
@@ -31,23 +31,28 @@ def blocked(lowest: float, highest: float) -> Measure:
     return Measure("blocking", "Requests blocked")
 
 
+def _log_ticks(low: float, high: float) -> list[float]:
+    """Round values, fewer to a decade the more decades there are."""
+    is_narrow, is_wide = high < 20 * low, high > 5_000 * low
+    steps = [1, 1.5, 2, 3, 4, 5, 7] if is_narrow else [1] if is_wide else [1, 2, 5]
+    ticks = (step * 10.0**power for power in range(-8, 12) for step in steps)
+    return [tick for tick in ticks if low / 10 < tick < high * 10]
+
+
 def _encoding(kind: Any, measure: Measure, rows: pd.DataFrame, zero: bool = True) -> Any:
     axis: dict[str, Any] = {"format": measure.form, "tickCount": 7}
     scale: dict[str, Any] = {"type": measure.scale, "zero": zero}
     if measure.scale == "log":
-        values = rows.filter([measure.column, *(("low", "high") if measure.form == "~%" else ())])
-        low, high = values[values > 0].min().min(), values.max().max()
-        steps = (1, 2, 5) if high < 2_000 * low else (1,)
-        steps = (1, 1.5, 2, 3, 4, 5, 7) if high < 20 * low else steps  # type: ignore[assignment]
-        ticks = (step * 10.0**power for power in range(-8, 12) for step in steps)
-        axis = {"format": measure.form, "values": [t for t in ticks if low / 2 < t < high * 2]}
+        values = rows[measure.column]
+        axis = {"format": measure.form, "values": _log_ticks(values.min(), values.max())}
         scale = {"type": "log", "nice": False, "padding": 14}
     return kind(f"{measure.column}:Q", title=measure.title, axis=axis, scale=scale)
 
 
-def _rows_axis(rows: pd.DataFrame) -> alt.Y:
+def _rows_axis(rows: pd.DataFrame, grid: bool = False) -> alt.Y:
     order = list(dict.fromkeys(rows["label"]))
-    return alt.Y("label:N", sort=order, title=None).axis(labelLimit=320, labelOverlap=False)
+    names = alt.Axis(labelLimit=320, labelOverlap=False, labelFontSize=13, grid=grid)
+    return alt.Y("label:N", sort=order, title=None, axis=names)
 
 
 def _colour(column: str, colours: Mapping[str, str], legend: bool = True) -> alt.Color:
@@ -80,7 +85,7 @@ def _height(rows: pd.DataFrame, extra: int = 0) -> int:
 
 def dots(rows: pd.DataFrame, value: Measure) -> alt.LayerChart:
     """A row for each `label`: its `policy`'s dot, whiskers from `low` to `high`, and a `text`."""
-    chart = alt.Chart(rows).encode(_rows_axis(rows), tooltip=_tooltip(rows, value))
+    chart = alt.Chart(rows).encode(_rows_axis(rows, grid=True), tooltip=_tooltip(rows, value))
     x = _encoding(alt.X, value, rows, zero=False).scale(
         type=value.scale, zero=False, padding=70, nice=False
     )
@@ -108,7 +113,7 @@ def stacked(rows: pd.DataFrame, value: Measure, colours: Mapping[str, str]) -> a
             order="order:Q",
             tooltip=_tooltip(rows, value),
         )
-        .properties(height=_height(rows, 35))
+        .properties(height=_height(rows, 55))
     )
 
 
@@ -127,14 +132,14 @@ def lines(
     `low` and `high` give a band. `across` and `upright` are labelled reference lines.
     """
     colour = _colour("series", colours) if colours else _colour("policy", _policies(rows))
-    chart = alt.Chart(rows).encode(_encoding(alt.X, x, rows.filter([x.column])), colour)
+    chart = alt.Chart(rows).encode(_encoding(alt.X, x, rows), colour)
     height = _encoding(alt.Y, y, rows)
     line = chart.mark_line(point=points, strokeWidth=2).encode(height, tooltip=_tooltip(rows, x, y))
     layers = [line.encode(detail="seed:N") if "seed" in rows else line]
     if "low" in rows:
         layers.append(chart.mark_area(opacity=0.15).encode(y="low:Q", y2="high:Q"))
     corners: dict[str, dict[str, Any]] = {
-        "y": {"x": 4, "dy": -7, "align": "left"},
+        "y": {"x": 4, "dy": -4, "align": "left", "baseline": "bottom"},
         "x": {"y": 8, "dx": 5, "align": "left"},
     }
     for side, marks in (("y", across), ("x", upright)):
@@ -171,7 +176,7 @@ def strips(rows: pd.DataFrame, value: Measure, colours: Mapping[str, str]) -> al
             _encoding(alt.X, value, rows), _colour("part", colours), tooltip=_tooltip(rows, value)
         ),
         chart.mark_tick(color=_INK, thickness=2, size=20).encode(x=f"mean({value.column}):Q"),
-    ).properties(height=_height(rows, 35))
+    ).properties(height=_height(rows, 55))
 
 
 def grid(rows: pd.DataFrame, value: Measure, titles: tuple[str | None, str]) -> alt.LayerChart:

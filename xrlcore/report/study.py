@@ -16,11 +16,13 @@ _WITHOUT_AGENTS = ("Blocking", "Load", "Decisions")
 def setting(figures: Figures) -> str:
     """What was simulated, in a line."""
     scenario = figures.scenario
-    topology = scenario.topology
+    topology, study = scenario.topology, figures.study
+    is_unfinished = study and len(study.finished()) < len(study.manifest.steps)
     return (
         f"{plural(len(topology.nodes), 'node')}, {plural(len(topology.links), 'link')}, "
         f"{plural(scenario.slots, 'slot')} ({scenario.spectrum}), "
         f"{plural(scenario.k, 'route')} a pair, {scenario.load:g} Erlang."
+        f"{' The study is unfinished: this is what it has so far.' if is_unfinished else ''}"
     )
 
 
@@ -38,7 +40,7 @@ def study_sections(figures: Figures) -> list[Section]:
 
 
 def study_page(figures: Figures, progress: Progress = silent) -> str:
-    """If the study has not scored them yet, the heuristics and imported agents are run now."""
+    """If the study has not scored them yet, policies are run now."""
     for index, step in enumerate(("score", "loads")):
         figures.add(step, figures.measure(step, figures.lacking(step), part(progress, index, 2)))
     return render(

@@ -84,8 +84,8 @@ def load_points(curves: Sequence[Any]) -> dict[float, Interval]:
 
 def _crossing(loads: Sequence[float], rates: Sequence[float]) -> float | None:
     """Where a rising curve first reaches the target: straight between points on log-log axes."""
-    over = next((at for at, rate in enumerate(rates) if rate >= TARGET_BLOCKING), 0)
-    if over == 0:
+    rises = (at for at in range(1, len(rates)) if rates[at - 1] < TARGET_BLOCKING <= rates[at])
+    if (over := next(rises, None)) is None:
         return None
     around = slice(over - 1, over + 1)
     scale = np.log if rates[over - 1] > 0 else np.asarray
@@ -103,5 +103,5 @@ def carried_load(curves: Sequence[Any]) -> Interval | None:
         mean, high, low = (_crossing(loads, rates) for rates in zip(*curve.values(), strict=True))
         if mean is None:
             return None
-        seeds.append(Interval(mean, low or loads[0], high or loads[-1]))
+        seeds.append(Interval(mean, min(low or loads[0], mean), max(high or loads[-1], mean)))
     return pooled(seeds, 0)

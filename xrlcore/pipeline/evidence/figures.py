@@ -10,7 +10,6 @@ from xrlcore.pipeline.results import read_step
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.names import HEURISTICS
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -45,11 +44,11 @@ class Figures:
     def lacking(self, step: str, own: Sequence[str] = ()) -> list[str]:
         """Who is worth measuring on the spot, for "score" or "loads".
 
-        That is the user's `own` and imported policies, and the heuristics unless the study has
-        begun on this step.
+        That is the user's `own` and imported policies; and the agents and heuristics too, unless
+        the study has begun on this step.
         """
         imported = self.study.imported() if self.study else ()
-        names = [*own, *imported, *(() if self.of(step) else HEURISTICS)]
+        names = [*own, *imported, *(() if self.of(step) else self.run.policy_names())]
         return [name for name in dict.fromkeys(names) if name not in self.by_policy(step)]
 
     def measure(

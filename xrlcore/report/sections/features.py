@@ -31,8 +31,8 @@ _AXES = {
     "blocking": "Difference in blocking",
 }
 _READINGS = {
-    "variant": "The variant matters more than the seed",
-    "seed": "The seed is enough to account for the difference",
+    "variant": "The variant matters",
+    "seed": "The seed is enough to account for it",
     "unclear": "These seeds cannot tell whether the variant matters",
 }
 
@@ -114,9 +114,10 @@ def _contrast(measure: str, found: Contrast, note: str) -> Section:
     variants, seeds = (
         f"{100 * gap:{unit}}" for gap in (found.between_variants, found.between_seeds)
     )
+    larger = "more than" if found.between_variants > found.between_seeds else "no more than"
     answer = (
-        f"{_READINGS[found.verdict]} in {measure}: two variants differ by {variants} percentage "
-        f"points, and two seeds of one variant by {seeds} (p = {found.p_value:.2g})."
+        f"In {measure}, two variants differ {larger} two seeds of one variant do: by {variants} "
+        f"against {seeds} percentage points. {_READINGS[found.verdict]} (p = {found.p_value:.2g})."
     )
     caption = f"A dot is a pair of agents, and a tick their mean. {note}"
     chart = Chart(

@@ -8,7 +8,7 @@ from xrlcore.pipeline.evidence.claims import paper_claims
 from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.evidence.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
 from xrlcore.policies.names import VARIANTS
-from xrlcore.report.sections.parts import Choices, Section, Table, waiting
+from xrlcore.report.sections.parts import Choices, Part, Section, Table, waiting
 from xrlcore.sim.presets import load_scenario
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}
@@ -42,13 +42,13 @@ def paper(figures: Figures, choices: Choices) -> list[Section]:
         {
             "Claim": claim.name,
             "The paper says": claim.paper,
-            "We measure": claim.measured,
             "Verdict": f"{_SIGNS[claim.verdict]} {claim.verdict}",
+            "We measure": claim.measured,
         }
         for claim in claims
     ]
     rules = [{"Claim": claim.name, "Rule": claim.rule} for claim in claims]
-    parts: list[Table | str] = [" ".join(notes)] if notes else []
+    parts: list[Part] = [" ".join(notes)] if notes else []
     parts.append(Table("paper", table, _METHOD))
     parts.append(Table("paper-rules", rules, "The rule that gives each verdict."))
     return [Section(title, answer, parts)]

@@ -1,0 +1,165 @@
+"""The Compare page, the report and `xrl results`, on whole, unfinished and odd studies."""
+
+import html
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.networks import topology_of
+from support.pages import finish, text_of
+from support.studies import InlineWorkers
+from xrlcore.pipeline import fit, store
+from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import FAMILIES, StudySettings
+from xrlcore.pipeline.study import Study
+from xrlcore.report.sections import VIEWS
+from xrlcore.report.sections.parts import Choices, Table
+from xrlcore.report.study import study_page, study_sections
+from xrlcore.sim.scenario import Scenario
+from xrlcore.text import percent
+
+TINY = Path(__file__).parents[1] / "data" / "study-v1"
+ODD_NAME = "<img src=x> [a](b) *c*"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XRL_HOME", str(tmp_path))
+    monkeypatch.setattr("xrlcore.pipeline.evidence.figures.SPOT_REQUESTS", 2_000)
+    return tmp_path / "studies"
+
+
+def triangle(**changes):
+    topology = topology_of((0, 1, 100), (1, 2, 100), (0, 2, 100), labels=[ODD_NAME, "B", "C"])
+    return Scenario(topology=topology, **{"load": 20, "slots": 30, "k": 2} | changes)
+
+
+def words(sections):
+    cells = (
+        cell
+        for section in sections
+        for part in section.parts
+        if isinstance(part, Table)
+        for row in part.rows
+        for cell in row.values()
+    )
+    return "\n".join([*(section.answer for section in sections), *cells])
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_opens_with_its_answer(page, home, view):
+    shutil.copytree(TINY, home / "tiny")
+    sections = VIEWS[view](Figures(Run("tiny")), Choices())
+    app = page("compare", scenario="tiny", view=view.lower())
+    assert not app.error
+    assert all(section.answer in text_of(app) for section in sections)
+
+
+@pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa"])
+def test_no_figure_of_a_shipped_study_is_undefined(name):
+    said = words(study_sections(Figures(Run(name))))
+    assert "%" in said
+    assert not re.search(r"\b(nan|inf|None)\b", said)
+
+
+def test_choices_change_the_view(page, home):
+    shutil.copytree(TINY, home / "tiny")
+    app = page("compare", scenario="tiny", view="importance")
+    finish(app.selectbox("compare_family").select("xgboost").run())
+    finish(app.selectbox("target").select("action").run())
+    assert "from XGBoost, imitating what the policy chose" in text_of(app)
+
+
+def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_path):
+    out = tmp_path / "new" / "report.html"
+    assert xrl("report", "deeprmsa", "--study", TINY, "--out", out)[0] == 0
+    source = out.read_text(encoding="utf-8")
+    assert not re.search(r'<script|<link[^>]*http|(src|href)="(?!#|data:)', source)
+    text = html.unescape(source)
+    figures = Figures(Run(str(TINY)))
+    for view in VIEWS.values():
+        assert all(section.answer in text for section in view(figures, Choices()))
+    assert "What drives masked" in text
+    assert "What priced has learned" in text
+
+    results = xrl_json("results", "deeprmsa", "--study", TINY)
+    policies = {found["policy"]: found for found in results["evidence"]["policies"]}
+    for record in results["blocking"]:
+        expected = [record["blocking"], *record["ci95"]]
+        assert policies[record["policy"]]["blocking"] == pytest.approx(expected)
+        assert percent(record["blocking"]) in text
+    assert len(results["evidence"]["paper"]) == 13
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["operator", "--out", "mine.toml"], "name an .html file"),
+        (["operator", "--set", "load=9", "--out", "r.html"], "not made with 'load=9'"),
+        (["operator", "--study", "nowhere", "--out", "r.html"], "Unknown study"),
+    ],
+)
+def test_a_bad_report_request_writes_nothing(xrl, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    code, _, error = xrl("report", *arguments)
+    assert code == 2
+    assert message in error
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("step", ["train", "score", "loads", "fit", "explain", "checks", "*"])
+def test_an_unfinished_study_shows_what_it_has(home, step):
+    folder = shutil.copytree(TINY, home / "tiny")
+    for result in list(folder.glob(f"results/*/{step}-*")):
+        shutil.rmtree(result)
+    figures = Figures(Run("tiny"))
+    said = words([section for view in VIEWS.values() for section in view(figures, Choices())])
+    assert "xrl run" in said
+
+
+def test_without_results_the_heuristics_are_still_compared(page, home):
+    store.create_study(home / "bare", triangle())
+    app = page("compare", scenario="bare")
+    assert "With first fit" in text_of(app)
+    assert len(app.table[0].value) == 6
+    assert "carries" in text_of(page("compare", scenario="bare", view="load"))
+    assert "no rules yet. Train agents" in text_of(page("compare", scenario="bare", view="rules"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "sentences"),
+    [
+        ({"load": 0.01}, ["No policy blocks a single request"]),
+        ({"slots": 1, "k": 1}, ["No load gives any policy 1%", "No policy carries any request"]),
+    ],
+)
+def test_one_verdict_alone_is_told_truly(home, monkeypatch, changes, sentences):
+    study = explained(home, monkeypatch, triangle(**changes), lambda _, masks: masks.argmax(axis=1))
+    said = words(study_sections(Figures(Run(study.name))))
+    assert all(sentence in said for sentence in sentences)
+    assert "no feature matters" in said
+    assert "nothing to test" in said
+
+
+def explained(home, monkeypatch, scenario, function):
+    small = {"lightgbm": {"rounds": [5]}, "xgboost": {"rounds": [5]}}
+    monkeypatch.setattr(fit, "GRIDS", dict.fromkeys(FAMILIES, {"n_estimators": [3]}) | small)  # noqa: RUF024
+    settings = StudySettings(variants=(), rows=1_000, explained_rows=20, requests=1_000)
+    functions = {ODD_NAME: function}
+    run_study(scenario, home / "own", settings, functions=functions, workers=InlineWorkers())
+    return Study("own")
+
+
+def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home, monkeypatch):
+    explained(home, monkeypatch, triangle(), lambda features, _: (features[:, 1] == 0) * 1)
+    app = page("compare", scenario="own", view="rules")
+    assert f"the decisions of {ODD_NAME}" in text_of(app)
+    shown = [*(element.value for element in app.markdown), app.table[0].value.to_csv()]
+    assert not any(ODD_NAME in text for text in shown)
+    source = study_page(Figures(Run("own")))
+    assert "<img" not in source
+    assert f"Source is {ODD_NAME}" in html.unescape(source)
