@@ -23,8 +23,8 @@ def first(features, masks):
 
 @pytest.fixture(autouse=True)
 def one_small_family(monkeypatch):
-    monkeypatch.setattr(fit, "FAMILIES", ["lightgbm"])
-    monkeypatch.setattr(fit, "GRIDS", {"lightgbm": {"rounds": [10]}})
+    monkeypatch.setattr(fit, "FAMILIES", ["random_forest"])
+    monkeypatch.setattr(fit, "GRIDS", {"random_forest": {"n_estimators": [5]}})
 
 
 def first(features, masks):

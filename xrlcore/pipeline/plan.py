@@ -43,7 +43,7 @@ class _Planner:
         self.scenario, self.settings, self.subject = scenario, settings, subject
         self.source, self.fingerprint = source, fingerprint
         self.reads_spectrum = subject.name in _SPECTRUM_POLICIES
-        self.seconds_a_request = 1e-5 if self.reads_spectrum else 1e-6
+        self.seconds_a_request = {"priced": 3e-6, "mscl": 4e-5}.get(subject.name, 1e-6)
 
     def task(
         self, step: str, function: str, seconds: float, *needs: Task, **options: object

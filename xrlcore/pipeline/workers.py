@@ -8,6 +8,7 @@ import signal
 import tempfile
 import threading
 import time
+import warnings
 from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
@@ -96,28 +97,31 @@ class LocalWorkers:
     def submit(self, task: Task, inputs: Mapping[str, Files]) -> Future[dict[str, bytes]]:
         work = Work(task, inputs, _FileReporter(Path(self._reports.name, task.key)))
         trains = task.step == "train"
-        idle = [
-            one for one, (kind, last) in self._workers.items() if kind == trains and last.done()
-        ]
+        resting = [one for one, (_, last) in self._workers.items() if last.done()]
+        idle = [one for one in resting if self._workers[one][0] == trains]
+        if resting and not idle:  # one of the other kind makes way, and gives its memory back
+            self._retire(resting[0])
         while True:
             worker = idle.pop() if idle else self._start()
             try:
                 future: Future[dict[str, bytes]] = worker.submit(execute, work)
             except BrokenExecutor:  # it was killed
-                del self._workers[worker]
-                worker.shutdown()
+                self._retire(worker)
             else:
                 self._workers[worker] = trains, future
                 return future
+
+    def _retire(self, worker: Any) -> None:
+        del self._workers[worker]
+        worker.shutdown(kill_workers=True)
 
     def _start(self) -> Any:
         from joblib.externals.loky import ProcessPoolExecutor
 
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        # An idle process ends, and gives its memory back.
-        return ProcessPoolExecutor(
-            1, timeout=15, initializer=_serve, initargs=(os.getpid(),), env=threads
-        )
+        # Loky renews a process that has grown. That loses nothing, so users need not hear of it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        return ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=threads)
 
     def latest(self, task: Task) -> Report:
         try:

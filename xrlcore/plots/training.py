@@ -8,21 +8,12 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from xrlcore.plots.theme import policy_colours
+from xrlcore.plots.compare import Measure, blocked, lines
 
 
-def training_chart(points: Sequence[Mapping[str, Any]]) -> alt.Chart:
-    rows = pd.DataFrame(points)[["variant", "seed", "step", "blocking"]]
-    variants = list(rows["variant"].unique())
-    colours = alt.Scale(domain=variants, range=policy_colours(variants))
-    return (
-        alt.Chart(rows, height=320)
-        .mark_line(point=len(rows) <= 3 * len(variants))
-        .encode(
-            alt.X("step:Q", title="Requests seen in training").axis(format="~s", tickCount=6),
-            alt.Y("blocking:Q", title="Blocking").axis(format="~%", tickCount=5),
-            alt.Color("variant:N", scale=colours, title=None).legend(orient="top"),
-            detail="seed:N",
-            tooltip=["variant", "seed", "step", alt.Tooltip("blocking:Q", format=".2%")],
-        )
-    )
+def training_chart(points: Sequence[Mapping[str, Any]]) -> alt.LayerChart:
+    rows = pd.DataFrame(points, columns=["variant", "seed", "step", "blocking"])
+    rows = rows.rename(columns={"variant": "policy"})
+    seen = Measure("step", "Requests seen in training", "~s")
+    rates = blocked(rows["blocking"].min(), rows["blocking"].max())
+    return lines(rows, seen, rates, points=len(rows) < 10).properties(height=320)
