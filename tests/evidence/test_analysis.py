@@ -158,6 +158,11 @@ def test_one_seed_or_none_decides_nothing_about_a_variant():
     assert set(verdicts(invent()).values()) == {"cannot tell", "calibrated, not tested"}
 
 
+def test_a_push_too_small_to_see_is_no_inset():
+    figures = invent(maturity={agent: [checkpoint([6, 8], 0.1)] for agent in agents()})
+    assert verdicts(figures)["Inset III"] == "does not hold"
+
+
 @pytest.mark.parametrize("worthless", [{"step": 0}, {"follows": 0.1}])
 def test_random_weights_and_fitted_noise_are_no_evidence(worthless):
     figures = invent(maturity={agent: [checkpoint([6, 8], 1, **worthless)] for agent in agents()})

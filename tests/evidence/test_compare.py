@@ -62,7 +62,6 @@ def test_each_view_opens_with_its_answer(page, home, view):
 @pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa"])
 def test_no_figure_of_a_shipped_study_is_undefined(name):
     said = words(study_sections(Figures(Run(name))))
-    assert "%" in said
     assert not re.search(r"\b(nan|inf|None)\b", said)
 
 

@@ -144,7 +144,7 @@ def lines(
     }
     for side, marks in (("y", across), ("x", upright)):
         for text, at in (marks or {}).items():
-            mark = alt.Chart({"values": [{"at": at, "text": text}]}).encode(**{side: "at:Q"})  # type: ignore[arg-type]
+            mark = alt.Chart({"values": [{"at": at, "text": text}]}).encode(**{side: "at:Q"})
             layers.append(mark.mark_rule(color=NEUTRAL, strokeDash=[5, 4], strokeWidth=1.5))
             layers.append(
                 mark.mark_text(color=_INK, fontSize=12, **corners[side]).encode(text="text:N")

@@ -28,14 +28,14 @@ def setting(figures: Figures) -> str:
 
 def study_sections(figures: Figures) -> list[Section]:
     """Every view of the Compare page. Those about one policy are repeated for each."""
-    sections: dict[tuple[str, str], Section] = {}
+    sections: dict[str, Section] = {}
     has_agents = figures.of("train") or figures.of("fit")
     for name, view in VIEWS.items():
         if has_agents or name in _WITHOUT_AGENTS:
             policies = figures.by_policy(ABOUT_ONE[name]) if name in ABOUT_ONE else ()
             for policy in policies or [Choices.policy]:
                 for section in view(figures, Choices(policy=policy)):
-                    sections.setdefault((section.title, section.answer), section)
+                    sections.setdefault(section.title, section)
     return list(sections.values())
 
 

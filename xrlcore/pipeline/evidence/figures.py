@@ -68,11 +68,11 @@ class Figures:
             if step == "score":
                 found: Any = score_of(run.open_policy(), self.requests, report)
             else:
-                sizes = (
-                    _SPOT_STREAMS,
-                    SPOT_REQUESTS // _SPOT_STREAMS // (4 if name == "mscl" else 1),
+                is_slow = name == "mscl"
+                each = SPOT_REQUESTS // _SPOT_STREAMS // (4 if is_slow else 1)
+                found = load_curve(
+                    policy_at, self.scenario, _SPOT_STREAMS, each, not is_slow, report
                 )
-                found = load_curve(policy_at, self.scenario, *sizes, progress=report)
             measured[Subject(name)] = found
         return measured
 

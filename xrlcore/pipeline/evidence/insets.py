@@ -15,6 +15,7 @@ from xrlcore.text import plural
 
 SHOWN = 8  # features in each of the paper's plots
 FOLLOWS = 0.5  # a forest that correlates less with the agent's rejections has fitted noise
+VISIBLE = 0.2  # of the top feature's mean size; the sign of a smaller push is mostly luck
 MAINLY = 2 / 3
 _FREE_SLOTS = ("free_sl_path_", "free_sl_block_")
 
@@ -66,7 +67,8 @@ def _shows(reject: Any, columns: list[int], end: str) -> bool:
     """One of these features is in the plot, and pushes towards reject at that end of its range."""
     plotted = np.argsort(-np.array(reject["importance"]))[:SHOWN]
     other = reject["high" if end == "low" else "low"]
-    return any((reject[end][c] or 0) > max(other[c] or 0, 0) for c in columns if c in plotted)
+    floor = VISIBLE * max(reject["importance"])
+    return any((reject[end][c] or 0) > max(other[c] or 0, floor) for c in columns if c in plotted)
 
 
 def _inset(figures: Figures, inset: _Inset) -> Claim:
@@ -74,8 +76,8 @@ def _inset(figures: Figures, inset: _Inset) -> Claim:
         inset.name,
         inset.paper,
         f"A seed shows it if, at any trained checkpoint, {inset.said} is among the {SHOWN} "
-        f"strongest features for reject, and pushes towards it in its {inset.end}est quarter. "
-        f"{UNANIMOUS}",
+        f"strongest features for reject, and pushes towards it in its {inset.end}est quarter, "
+        f"by {VISIBLE:.0%} of the top feature's mean push or more. {UNANIMOUS}",
     )
     agents = figures.by_policy("maturity").get(inset.variant)
     columns = _columns(figures.scenario.k, inset.features)
@@ -89,7 +91,7 @@ def _inset(figures: Figures, inset: _Inset) -> Claim:
     measured = f"Seen for {sum(map(bool, seen))} of {plural(len(usable), 'seed')}"
     if steps := [at["step"] for agent in seen for at in agent]:
         measured += f", at {span(steps, ',')} steps"
-    measured += f"; {plural(len(every), 'checkpoint')} rejected enough to look at"
+    measured += f"; {plural(len(every), 'checkpoint')} rejected enough to examine"
     if all(at["reject"]["drawn"] for at in every):
         measured += ", and only while exploring"
     return claim.judged(f"{measured}.", unanimous([bool(agent) for agent in seen]))

@@ -117,7 +117,7 @@ def learning(figures: Figures, choices: Choices) -> list[Section]:
     if points.empty:
         return waiting("Learning curves", "learning curves")
     best = {s.policy: s.blocking.mean for s in standings(figures)}
-    sections = []
+    sections: list[Section] = []
     for title, agents, rivals, unit in (
         ("Learning curves", VARIANTS, FIRST_FIT_HEURISTICS, "training steps"),
         ("The priced agent's search", ["priced"], ["mscl"], "simulated requests"),
@@ -171,7 +171,7 @@ def maturity(figures: Figures, choices: Choices) -> list[Section]:
     else:
         answer += "At no checkpoint does it reject a request for which a route has room."
     over = f"Means over {plural(len(old), 'seed')}, on the same requests."
-    verdicts = Section("How an agent matures", answer, [_verdict_chart("maturity", stages, over)])
+    verdicts = Section(f"How {name} matures", answer, [_verdict_chart("maturity", stages, over)])
 
     labels = feature_labels(figures.scenario.k)
     weight = {
@@ -202,5 +202,5 @@ def maturity(figures: Figures, choices: Choices) -> list[Section]:
     chart = grid(rows, Measure("share", "Share"), (None, "Checkpoint"))
     return [
         verdicts,
-        Section("What it looks at", answer, [Chart("maturity-importance", chart, caption)]),
+        Section(f"What {name} looks at", answer, [Chart("maturity-importance", chart, caption)]),
     ]

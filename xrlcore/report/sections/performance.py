@@ -108,6 +108,8 @@ def blocking(figures: Figures, choices: Choices) -> list[Section]:
         }
         for s in everyone
     ]
+    used = [column for column in table[0] if any(row[column] for row in table)]
+    table = [{column: row[column] for column in used} for row in table]
     untrained = [f"No agent is trained here yet. {HOW_TO_RUN}"] * (not figures.of("train"))
     parts: list[Part] = [
         Chart("blocking", chart, caption),

@@ -23,9 +23,8 @@ def _size_row(name: str, accuracy: float, score: Any) -> dict[str, str]:
 
 
 def rules(figures: Figures, choices: Choices) -> list[Section]:
-    title = "The policy as rules"
     if not (found := figures.of("rules")):
-        return waiting(title, "rules")
+        return waiting("A policy as rules", "rules")
     name = choices.policy_among(subject.name for subject in found)
     subject = next(subject for subject in found if subject.name == name)
     (baseline, *sets), original = found[subject], figures.of("score").get(subject)
@@ -67,4 +66,4 @@ def rules(figures: Figures, choices: Choices) -> list[Section]:
             "Every set of rules ran on the same unseen requests as the original.",
         ),
     ]
-    return [Section(title, answer, parts)]
+    return [Section(f"{name} as rules", answer, parts)]

@@ -100,7 +100,9 @@ def _by_class(name: str, fit: Any) -> Section:
     )
     how = "Test decisions of the first seed, shaded by share of the row. The diagonal is agreement."
     return Section(
-        "By class", answer, [Chart("confusion", chart, how), Table("classes", table, caption)]
+        f"By class: {name}",
+        answer,
+        [Chart("confusion", chart, how), Table("classes", table, caption)],
     )
 
 
@@ -195,5 +197,5 @@ def tests(figures: Figures, choices: Choices) -> list[Section]:
     )
     return [
         Section(title, answer, [Table("tests", [_trust_row(one) for one in found], caption)]),
-        Section("Deletion curve", deletion, [Chart("deletion", chart, how)]),
+        Section(f"Deletion curve: {name}", deletion, [Chart("deletion", chart, how)]),
     ]
