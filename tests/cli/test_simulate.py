@@ -87,3 +87,22 @@ assert "torch" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "message"),
+    [
+        ("raises", "def f(features, masks):\n    return {}['x']", "'x' (raises.py, line 2)"),
+        ("wordy", "def f(features, masks): return 'first'", "It returned 'first'"),
+        ("unary", "def f(features): return 0", "takes 1 positional argument"),
+        ("constant", "f = 3", "should be a function"),
+        ("garbled", "def f(:", "garbled.py, line 1"),
+    ],
+)
+def test_a_faulty_function_gets_a_message(xrl, tmp_path, monkeypatch, name, source, message):
+    (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    code, out, err = xrl("simulate", "deeprmsa", "--policy", f"{name}:f")
+    assert (code, out) == (2, "")
+    assert f"'{name}:f'" in err
+    assert message in err

@@ -1,14 +1,16 @@
 """Any Python callable as a policy."""
 
 import sys
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xrlcore.errors import InputError
+from xrlcore.errors import InputError, quote
 from xrlcore.sim.layout import Array
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -32,13 +34,24 @@ class FunctionPolicy(Policy):
         if (here := str(Path.cwd())) not in sys.path:
             sys.path.append(here)  # last, so that nothing there shadows an installed module
         try:
-            return cls(name, scenario, resolve_name(name))
-        except (ImportError, AttributeError, ValueError) as error:
-            raise InputError(f"Cannot import the policy {name!r}: {error}.") from None
+            function = resolve_name(name)
+        except Exception as error:  # importing runs the user's code
+            raise InputError(f"Cannot import the policy {name!r}. {_cause(error)}.") from error
+        if not callable(function):
+            raise InputError(f"The policy {name!r} should be a function; it is {quote(function)}.")
+        return cls(name, scenario, function)
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
-        answer = np.asarray(self.function(features.copy(), masks.copy()), dtype=float)
+        try:
+            returned = self.function(features.copy(), masks.copy())
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is this one
+            where = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
+            raise InputError(f"The policy {self.name!r} failed. {_cause(error)}{where}.") from error
         rows, actions = masks.shape
+        answer = np.empty(0)
+        with suppress(TypeError, ValueError, OverflowError):
+            answer = np.asarray(returned, dtype=float)
         if answer.shape == (rows,):
             answer = (answer[:, None] == np.arange(actions)).astype(float)
         if answer.shape == masks.shape and np.isfinite(answer).all() and (answer >= 0).all():
@@ -47,5 +60,9 @@ class FunctionPolicy(Policy):
                 return np.asarray(answer / totals)
         raise InputError(
             f"The policy {self.name!r} must return, for each of its {rows} rows, an action from 0 "
-            f"to {actions - 1}, or {actions} probabilities."
+            f"to {actions - 1}, or {actions} probabilities. It returned {quote(returned)}."
         )
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(".: ")
