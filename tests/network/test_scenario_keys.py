@@ -150,3 +150,10 @@ def test_traffic_runs_only_within_connected_parts():
 def test_bad_values_are_named(pair, cause):
     with pytest.raises(InputError, match=cause):
         load_scenario("operator", **parse_overrides([pair]))
+
+
+@pytest.mark.parametrize(("bits", "bit_rate"), [(2.3, 115), (4.1, 205), (4.6, 230)])
+def test_a_rate_that_fills_its_slots_exactly_takes_no_more(triangle, bits, bit_rate):
+    network = triangle(modulations=[["shaped", bits]], guard_slots=0).network()
+    assert network.route(0).slots_needed(bit_rate) == 4
+    assert (bit_rate / network.fabric.slot_gbps == 4).all()

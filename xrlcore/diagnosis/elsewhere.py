@@ -7,11 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from xrlcore.diagnosis.causes import check_route, window_sums
-from xrlcore.network.modulation import SLOT_GBPS
 from xrlcore.network.routes import Path
 from xrlcore.sim.kernels import slots_needed
 from xrlcore.sim.layout import Array
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Network, Route, gbps_a_slot
 from xrlcore.sim.replay import Moment
 
 _ARCS = 2**18  # in one graph of layers
@@ -26,7 +25,7 @@ def shortest_with_room(moment: Moment) -> Route | None:
     """
     network, free = moment.network, moment.before.free_slots()
     widths = {
-        slots_needed(moment.bit_rate, SLOT_GBPS * modulation.bits, network.fabric.guard)
+        slots_needed(moment.bit_rate, gbps_a_slot(modulation), network.fabric.guard)
         for modulation in moment.policy.scenario.modulations
     }
     routes = (

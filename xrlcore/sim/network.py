@@ -16,6 +16,11 @@ from xrlcore.sim.kernels import slots_needed
 from xrlcore.sim.layout import Array, Fabric
 
 
+def gbps_a_slot(modulation: Modulation) -> float:
+    # As floats 12.5 x 2.3 falls short of 28.75, and 115 Gb/s would take a fifth slot.
+    return round(SLOT_GBPS * modulation.bits, 12)
+
+
 @dataclass(frozen=True)
 class Route:
     """A path from source to destination. `grids` holds the spectrum that it uses on each link."""
@@ -33,7 +38,7 @@ class Route:
 
     @property
     def slot_gbps(self) -> float:
-        return SLOT_GBPS * self.modulation.bits if self.modulation else 0.0
+        return gbps_a_slot(self.modulation) if self.modulation else 0.0
 
     def slots_needed(self, bit_rate: float) -> int:
         """Guard slots included; 0 when out of reach."""
@@ -70,7 +75,7 @@ class Network:
         start: Array = table.start - np.arange(len(table.start), dtype=np.int32)
         link_km = np.array([link.km for link in topology.links])
         km = np.add.reduceat(link_km[grids_crossed // directions], start[:-1])
-        gbps = np.array([SLOT_GBPS * modulation.bits for modulation in modulations] + [0.0])
+        gbps = np.array([*map(gbps_a_slot, modulations), 0.0])
         self.fabric = Fabric(
             slots=slots,
             guard=guard_slots,
