@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from xrlcore.errors import InputError
+
 
 def partial_name(path: Path) -> Path:
     """A neighbour of `path` to build it in. Readers ignore such names."""
@@ -15,6 +17,8 @@ def partial_name(path: Path) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write, which takes the place of `path` only if the block succeeds."""
+    if path.exists() and not path.is_file():  # the rename would also replace a pipe or a device
+        raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Name a file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_name(path)
     try:

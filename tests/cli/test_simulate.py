@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -106,3 +107,13 @@ def test_a_faulty_function_gets_a_message(xrl, tmp_path, monkeypatch, name, sour
     assert (code, out) == (2, "")
     assert f"'{name}:f'" in err
     assert message in err
+
+
+def test_a_log_never_takes_the_place_of_a_folder_or_a_pipe(xrl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    os.mkfifo("pipe")
+    for name in (".", "pipe"):
+        code, _, err = xrl("simulate", "deeprmsa", "--policy", "ksp-ff", "--log", name)
+        assert code == 2
+        assert f"Cannot write {name!r}" in err
+    assert (tmp_path / "pipe").is_fifo()
