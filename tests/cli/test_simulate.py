@@ -62,7 +62,6 @@ def test_a_function_runs_by_its_name(xrl_json, tmp_path, monkeypatch):
         ("operator --policy ksp-ff --requests 0", "0 for 'requests'"),
         ("operator --policy ksp-ff --seed -1", "-1 for 'seed'"),
         ("operator --policy ksp-ff --trace missing.csv", "missing.csv"),
-        ("operator --policy ksp-ff --trace same.csv --log same.csv", "overwrite"),
     ],
 )
 def test_bad_input_exits_2_and_quotes_the_cause(xrl, arguments, quoted):
@@ -117,3 +116,36 @@ def test_a_log_never_takes_the_place_of_a_folder_or_a_pipe(xrl, tmp_path, monkey
         assert code == 2
         assert f"Cannot write {name!r}" in err
     assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.fixture
+def own_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "net.csv").write_text("source,target,km\nA,B,100\n")
+    (tmp_path / "trace.csv").write_text("arrival,holding,src,dst,bit_rate\n0,1,A,B,100\n")
+    (tmp_path / "mine.toml").write_text('topology = "net.csv"\nload = 5\n')
+    return tmp_path
+
+
+@pytest.mark.parametrize("name", ["net.csv", "trace.csv", "mine.toml"])
+def test_a_log_never_overwrites_an_input(xrl, own_files, name):
+    before = (own_files / name).read_bytes()
+    options = "--policy", "ksp-ff", "--trace", "trace.csv", "--log", own_files / name
+    code, _, err = xrl("simulate", "mine.toml", *options)
+    assert code == 2
+    assert "overwrite" in err
+    assert (own_files / name).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "scenario", ["mine.toml", "deeprmsa --set topology=net.csv", "net.csv --set load=5"]
+)
+def test_an_edited_topology_is_read_again(xrl_json, own_files, scenario):
+    def needed():
+        options = "--policy", "ksp-ff", "--trace", "trace.csv", "--request", 0
+        return xrl_json("why", *scenario.split(), *options)["routes"][0]["req_slots"]
+
+    assert needed() == 3
+    (own_files / "net.csv").write_text("source,target,km\nA,B,3000\n")
+    os.utime("net.csv", (1, 1))  # two writes may fall in one tick of the file system's clock
+    assert needed() == 9

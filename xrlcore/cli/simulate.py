@@ -16,7 +16,6 @@ from xrlcore.cli.options import (
     TraceOption,
 )
 from xrlcore.cli.output import print_json, progress_bar, say
-from xrlcore.errors import InputError
 from xrlcore.text import percent
 
 
@@ -43,8 +42,8 @@ def simulate(
     from xrlcore.pipeline.runs import Run
 
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace)
-    if log and trace and log.resolve() == Path(trace).resolve():
-        raise InputError(f"The log {str(log)!r} would overwrite the trace. Give it another name.")
+    if log:
+        run.check_output(log)
     model, agent = run.open_scenario(), run.open_policy()
     traffic = run.traffic() if trace or log else None
 

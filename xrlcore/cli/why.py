@@ -18,7 +18,6 @@ from xrlcore.cli.options import (
     TraceOption,
 )
 from xrlcore.cli.output import print_json, print_table, progress_bar, say
-from xrlcore.errors import InputError
 
 if TYPE_CHECKING:
     from xrlcore.diagnosis.findings import Findings
@@ -60,10 +59,10 @@ def why(
     from xrlcore.pipeline.runs import Run
     from xrlcore.sim.interventions import Intervention
 
-    if html and html.resolve() in [Path(name).resolve() for name in (scenario, trace) if name]:
-        raise InputError(f"The page {str(html)!r} would overwrite an input. Give it another name.")
     events = tuple(map(Intervention.parse, do or ()))
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, events)
+    if html:
+        run.check_output(html)
     with progress_bar("Replaying") as progress:
         diagnosis = Diagnosis(run, request, progress)
     with progress_bar("Investigating") as progress:

@@ -13,10 +13,11 @@ from cachetools import LRUCache
 
 from xrlcore.errors import InputError, unknown
 from xrlcore.locations import shipped
+from xrlcore.network.sources import is_file
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
 from xrlcore.policies.names import AGENTS, HEURISTICS
 from xrlcore.sim.interventions import Intervention
-from xrlcore.sim.presets import PRESETS, load_scenario, parse_overrides
+from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -112,6 +113,11 @@ class Run:
         words += [word for event in self.interventions for word in ("--do", str(event))]
         return shlex.join([*words, *extra])
 
+    def check_output(self, path: Path) -> None:
+        """Refuse to write a result over one of the run's own files."""
+        if is_file(path) and any(is_file(own) and own.samefile(path) for own in self._files()):
+            raise InputError(f"{str(path)!r} would overwrite an input. Give it another name.")
+
     def _ancestor(self) -> Run:
         stamp = self._stamp()
         with _replays_lock:
@@ -123,9 +129,18 @@ class Run:
 
     def _stamp(self) -> tuple[int, ...]:
         """Changes when a file that the run names does, so that no cache outlives it."""
-        folders = (_own_study(self.scenario), self.study and find_study(self.study))
-        manifests = (Path(folder) / MANIFEST for folder in folders if folder)
-        return tuple(_modified(path) for path in (self.scenario, self.trace, *manifests) if path)
+        return tuple(map(_modified, self._files()))
+
+    def _files(self) -> list[Path]:
+        """All that the run may read. Some are names of built-in things, and do not exist."""
+        own = _own_study(self.scenario)
+        folders = (own, self.study and find_study(self.study))
+        source = None if own else self.scenario
+        return [
+            *(Path(name) for name in (self.scenario, self.trace) if name),
+            *(Path(folder) / MANIFEST for folder in folders if folder),
+            *_named_files(source, self.overrides, _modified(self.scenario)),
+        ]
 
 
 _replays: LRUCache[tuple[Run, tuple[int, ...]], Replay] = LRUCache(32)
@@ -133,13 +148,18 @@ _replays_lock = threading.Lock()
 
 
 def _modified(path: str | Path) -> int:
-    return Path(path).stat().st_mtime_ns if Path(path).is_file() else 0
+    return Path(path).stat().st_mtime_ns if is_file(Path(path)) else 0
+
+
+@lru_cache(maxsize=32)
+def _named_files(source: str | None, overrides: tuple[str, ...], modified: int) -> list[Path]:
+    return named_files(source, parse_overrides(overrides))
 
 
 def _own_study(scenario: str) -> Path | None:
     if scenario in PRESETS:
         return find_study(shipped("artifacts") / scenario)
-    return None if Path(scenario).is_file() else find_study(scenario)
+    return None if is_file(Path(scenario)) else find_study(scenario)
 
 
 def _study(folder: str | Path) -> Study:

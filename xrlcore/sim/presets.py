@@ -50,12 +50,8 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     written: dict[str, Any] = {}
     if isinstance(source, Scenario):
         settled = {key: getattr(source, key) for key in Scenario.model_fields}
-    elif source in PRESETS:
-        written = {"name": source, **PRESETS[str(source)]}
-    elif source in NAMES or Path(source).suffix.lower() in SUFFIXES:
-        written = {"name": Path(source).stem, "topology": source, "load": "1%"}
     else:
-        written = _read(Path(source))
+        written = _written(source)
 
     before, written = settled | written, written | overrides
     for key in written:
@@ -82,6 +78,21 @@ def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
         except (ValueError, RecursionError):
             overrides[key] = text
     return overrides
+
+
+def named_files(source: str | None, overrides: Mapping[str, Any]) -> list[Path]:
+    """Whatever may be a file among a scenario's values. With no `source`, among the overrides."""
+    written = {**({} if source is None else _written(source)), **overrides}
+    values = (written.get(key) for key in FILE_KEYS)
+    return [Path(value) for value in values if isinstance(value, str | Path)]
+
+
+def _written(source: str | Path) -> dict[str, Any]:
+    if source in PRESETS:
+        return {"name": source, **PRESETS[str(source)]}
+    if source in NAMES or Path(source).suffix.lower() in SUFFIXES:
+        return {"name": Path(source).stem, "topology": source, "load": "1%"}
+    return _read(Path(source))
 
 
 def _read(path: Path) -> dict[str, Any]:
