@@ -149,3 +149,10 @@ def test_an_edited_topology_is_read_again(xrl_json, own_files, scenario):
     (own_files / "net.csv").write_text("source,target,km\nA,B,3000\n")
     os.utime("net.csv", (1, 1))  # two writes may fall in one tick of the file system's clock
     assert needed() == 9
+
+
+def test_results_takes_the_overrides_that_made_the_study_and_no_others(xrl):
+    assert xrl("results", "paper", "--set", "load=500", "--study", "operator")[0] == 0
+    code, out, err = xrl("results", "operator", "--set", "load=600")
+    assert (code, out) == (2, "")
+    assert "'load=600'" in err

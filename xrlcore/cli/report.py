@@ -27,14 +27,9 @@ def report(
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"Bad value {quote(str(out))} for '--out': name an .html file.")
     run = Run(scenario, overrides=tuple(overrides or ()), study=study)
-    asked, figures = run.open_scenario(), Figures(run)
-    if overrides and asked.fingerprint != figures.scenario.fingerprint:
-        raise InputError(
-            f"The study was not made with {quote(' '.join(overrides))}. Leave out --set, or make "
-            "one that is with `xrl run` and pass its folder as --study."
-        )
+    run.check_study()
     with progress_bar("Writing the report") as progress:
-        write_atomically(out, study_page(figures, progress).encode())
+        write_atomically(out, study_page(Figures(run), progress).encode())
     if as_json:
         print_json({"out": str(out), "bytes": out.stat().st_size})
     else:

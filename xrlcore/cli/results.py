@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from xrlcore.cli.options import JsonOption, ScenarioArgument, StudyOption
+from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption, StudyOption
 from xrlcore.cli.output import print_json, print_table, say
 from xrlcore.errors import InputError
 from xrlcore.text import percent
@@ -14,13 +14,16 @@ if TYPE_CHECKING:
 
 
 def results(
-    scenario: ScenarioArgument, study: StudyOption = None, as_json: JsonOption = False
+    scenario: ScenarioArgument,
+    study: StudyOption = None,
+    overrides: SetOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Print a study's blocking and the fidelity of its surrogates."""
     from xrlcore.pipeline.runs import Run
 
-    run = Run(scenario, study=study)
-    run.open_scenario()
+    run = Run(scenario, overrides=tuple(overrides or ()), study=study)
+    run.check_study()
     found = run.open_study()
     if found is None:
         raise InputError(f"No study ships for {scenario!r}. Make one with `xrl run`; pass --study.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from xrlcore.errors import InputError, unknown
+from xrlcore.errors import InputError, quote, unknown
 from xrlcore.locations import shipped
 from xrlcore.network.sources import is_file
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
@@ -117,6 +117,15 @@ class Run:
         """Refuse to write a result over one of the run's own files."""
         if is_file(path) and any(is_file(own) and own.samefile(path) for own in self._files()):
             raise InputError(f"{str(path)!r} would overwrite an input. Give it another name.")
+
+    def check_study(self) -> None:
+        """Refuse overrides under which the study's stored figures were not measured."""
+        asked, study = self.open_scenario(), self.open_study()
+        if self.overrides and study and asked.fingerprint != study.scenario.fingerprint:
+            raise InputError(
+                f"The study was not made with {quote(' '.join(self.overrides))}. Leave out --set, "
+                "or make one that is with `xrl run` and pass its folder as --study."
+            )
 
     def _ancestor(self) -> Run:
         stamp = self._stamp()
