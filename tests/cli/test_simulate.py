@@ -48,6 +48,8 @@ def test_a_function_runs_by_its_name(xrl_json, tmp_path, monkeypatch):
         ("operator --policy nowhere:choose", "'nowhere:choose'"),
         ("operator --policy masked --set k=3", "'k' = 3"),
         ("operator --policy masked --study missing", "'missing'"),
+        ("operator --policy ksp-ff --study missing", "'missing'"),
+        ("operator --policy ksp-ff --trace=", "no file"),
         ("deeprmsa-cost239 --policy masked", "xrl run"),
         ("deeprmsa-cost239 --policy masked --study operator", "another 'topology'"),
         ("operator --policy ksp-ff --set slot=100", "'slot'. Did you mean 'slots'"),

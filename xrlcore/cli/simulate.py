@@ -45,7 +45,7 @@ def simulate(
     if log:
         run.check_output(log)
     model, agent = run.open_scenario(), run.open_policy()
-    traffic = run.traffic() if trace or log else None
+    traffic = run.traffic() if trace is not None or log else None
 
     from xrlcore.sim.evaluate import evaluate
 

@@ -191,6 +191,8 @@ def _policy(run: Run, stamp: object) -> Policy:
     from xrlcore.pipeline.agents import make_policy
 
     scenario, name = run.open_scenario(), run.policy
+    if run.study is not None:
+        run.open_study()  # a wrong name is an error, also where the policy needs no study
     is_agent = name.partition("@")[0] in AGENTS
     if name in HEURISTICS or (":" in name and "@" not in name):
         return make_policy(name, scenario)
