@@ -158,3 +158,12 @@ def test_results_takes_the_overrides_that_made_the_study_and_no_others(xrl):
     code, out, err = xrl("results", "operator", "--set", "load=600")
     assert (code, out) == (2, "")
     assert "'load=600'" in err
+
+
+@pytest.mark.parametrize("command", ["simulate --requests 10", "why --request 3"])
+def test_what_a_function_prints_stays_out_of_the_json(xrl_json, own_files, monkeypatch, command):
+    verb, *options = command.split()
+    source = "print('loaded')\ndef f(features, masks):\n    print('hm')\n    return masks.argmax(1)"
+    (own_files / f"chatty_{verb}.py").write_text(source)
+    monkeypatch.syspath_prepend(own_files)
+    assert xrl_json(verb, "mine.toml", "--policy", f"chatty_{verb}:f", *options)

@@ -1,8 +1,9 @@
 """Results go to standard output, and progress to standard error."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from xrlcore.progress import Progress
@@ -32,11 +33,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Progress]:
-    """A bar with the time left, on a terminal; nothing elsewhere."""
+    """A bar with the time left, on a terminal; nothing elsewhere.
+
+    Meanwhile, whatever a user's policy prints goes to standard error too.
+    """
     from rich.console import Console
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Bar(console=console, transient=True, disable=not console.is_terminal)
+    with redirect_stdout(sys.stderr), bar:
         task = bar.add_task(description, total=1)
         yield lambda fraction: bar.update(task, completed=fraction)

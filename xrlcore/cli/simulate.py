@@ -44,18 +44,18 @@ def simulate(
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace)
     if log:
         run.check_output(log)
-    model, agent = run.open_scenario(), run.open_policy()
+    model = run.open_scenario()
     traffic = run.traffic() if trace is not None or log else None
 
     from xrlcore.sim.evaluate import evaluate
 
     with ExitStack() as stack:
-        record = None
+        progress = stack.enter_context(progress_bar("Simulating"))
+        agent, record = run.open_policy(), None
         if log and traffic:
             from xrlcore.sim.logs import log_file
 
             record = stack.enter_context(log_file(log, agent, traffic.warm_up))
-        progress = stack.enter_context(progress_bar("Simulating"))
         result = evaluate(
             agent,
             requests,

@@ -67,13 +67,14 @@ def why(
         diagnosis = Diagnosis(run, request, progress)
     with progress_bar("Investigating") as progress:
         findings = investigate(diagnosis, full, progress)
-    if html:
-        from xrlcore.files import write_atomically
-        from xrlcore.report.decision import decision_page
+        answer = export(findings) if as_json else None  # this and the page ask the policy again
+        if html:
+            from xrlcore.files import write_atomically
+            from xrlcore.report.decision import decision_page
 
-        write_atomically(html, decision_page(findings).encode())
+            write_atomically(html, decision_page(findings).encode())
     if as_json:
-        print_json(export(findings))
+        print_json(answer)
     else:
         _print(findings)
 
