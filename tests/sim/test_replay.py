@@ -97,3 +97,9 @@ def test_interventions_spell_themselves(text):
 def test_bad_interventions_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         with_events(text).replay()
+
+
+@pytest.mark.parametrize("text", ["inject:1:2:2:50", "change:1:1:2:nan", "inject:1:1:2:-5"])
+def test_an_impossible_request_is_quoted_as_it_was_written(text):
+    with pytest.raises(InputError, match=f"'{text}'"):
+        with_events(text).replay()

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.limits import MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
+from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.interventions import Intervention
@@ -20,7 +20,7 @@ from xrlcore.sim.layout import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
 from xrlcore.sim.network import Network, Route
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import Traffic, check_requests
+from xrlcore.sim.traffic import Traffic
 
 BLOCK = 512  # requests between snapshots
 _MILESTONE = 64  # every so many blocks, a snapshot is kept for good
@@ -195,13 +195,17 @@ class Replay:
         if event.kind in ("cut", "repair"):
             topology.link(*event.nodes)
         elif event.kind != "release":
-            self._rewrite(np.zeros(1, dtype=REQUEST), event)
+            src, dst = map(topology.position, event.nodes)
+            if src == dst or not 0 < event.bit_rate <= MAX_BIT_RATE:
+                raise InputError(
+                    f"Bad intervention {quote(str(event))}: a request needs two different nodes, "
+                    f"and a bit rate above 0 and at most {MAX_BIT_RATE:,.0f} Gb/s."
+                )
 
     def _rewrite(self, request: Array, event: Intervention) -> None:
         topology = self.policy.scenario.topology
         request["src"], request["dst"] = (topology.position(node) for node in event.nodes)
         request["bit_rate"] = event.bit_rate
-        check_requests(request, len(topology.nodes))
 
     def _keep(self, block: int, cursor: _Cursor) -> None:
         (self._recent if block % _MILESTONE else self._milestones)[block] = cursor
