@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -6,6 +7,7 @@ import pytest
 
 from xrlcore.errors import InputError
 from xrlcore.pipeline.runs import Run
+from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.replay import Replay, next_disagreement
 from xrlcore.sim.simulator import Simulator
@@ -103,3 +105,16 @@ def test_bad_interventions_name_the_cause(text, cause):
 def test_an_impossible_request_is_quoted_as_it_was_written(text):
     with pytest.raises(InputError, match=f"'{text}'"):
         with_events(text).replay()
+
+
+def test_an_interrupt_stops_every_thread_of_an_evaluation():
+    seen = []
+
+    def progress(done):
+        seen.append(done)
+        if threading.current_thread() is threading.main_thread():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(RUN.open_policy(), 100_000_000, threads=2, progress=progress)
+    assert max(seen) < 0.25

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -131,9 +132,13 @@ def evaluate(
         ]
     simulated = requests + sum(source.warm_up * source.streams for source, _ in jobs)
 
+    abandoned = threading.Event()
+
     def work(source: Traffic, stream_rows: list[list[int]], count: int) -> None:
         machine = simulator(policy, source.streams)
         for log in chunks(machine, policy, source, count, features=record is not None):
+            if abandoned.is_set():
+                return
             first = machine.number - log.requests.shape[1]
             if record:
                 record(first, log.select(0))
@@ -153,9 +158,12 @@ def evaluate(
     tasks = [(job, own, job.warm_up + int(quotas[own[0]].sum())) for job, own in jobs]
     with ThreadPoolExecutor(threads) as pool:
         others = [pool.submit(work, *task) for task in tasks[1:]]
-        work(*tasks[0])
-        for other in others:
-            other.result()
+        try:
+            work(*tasks[0])
+            for other in others:
+                other.result()
+        finally:
+            abandoned.set()  # or Ctrl-C would wait for the other threads to finish
     return Evaluation(*tally, gbps, simulated, time.perf_counter() - started)
 
 
