@@ -72,18 +72,18 @@ def trace_files(run: Run) -> dict[str, str]:
 
 
 def default_run(scenario: str | None = None) -> Run:
-    """A scenario with its most telling policy: an agent if it has one."""
+    """A scenario with the owner's policy, or else its most telling: an agent if it has one."""
     served = Served.current()
     run = Run(scenario or served.scenario)
     if run.scenario == served.scenario:
         run = replace(run, overrides=served.overrides, study=served.study, trace=served.trace)
-        if served.policies:
-            return replace(run, policy=served.policies[0])
     return replace(run, policy=_default_policy(run))
 
 
 def _default_policy(run: Run) -> str:
-    study = run.open_study()
+    served, study = Served.current(), run.open_study()
+    if served.policies and run.scenario == served.scenario:
+        return served.policies[0]
     agents = study.agent_names() if study else []
     return "masked" if "masked" in agents else next(iter(agents), "ksp-ff")
 
