@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import streamlit as st
 
 from ui import state
 from ui.run_bar import bound
+from xrlcore.errors import InputError
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.topology import Topology
 from xrlcore.sim.interventions import Intervention, Kind
+from xrlcore.text import escape_markdown, plural
 
 SPEEDS = (1, 2, 4, 8)
 _SEARCHED = 200_000
 
 
+@contextmanager
+def _noticed() -> Iterator[None]:
+    """Callbacks run before the page, where `state.messages` cannot catch their errors."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        st.session_state.playing, st.session_state.notice = False, escape_markdown(error)
+
+
+@_noticed()
 def step(by: int = 1) -> None:
     last = state.run().replay().length - 1
     number = min(max(state.request() + by, 0), last)
@@ -40,13 +53,15 @@ def pause() -> None:
     state.go()
 
 
+@_noticed()
 def jump(what: str, find: Callable[[int, int], int | None]) -> None:
     """Pause at the next `what`. `find` takes the first request to try, and how many."""
     st.session_state.playing = False
     found = find(state.request() + 1, _SEARCHED)
     if found is None:
         left = min(_SEARCHED, state.run().replay().length - state.request() - 1)
-        st.session_state.notice = f"No {what} in the next {left:,} requests."
+        none = f"No {what} in the next {plural(left, 'request')}."
+        st.session_state.notice = none if left else "This is the last request."
     state.go(request=found)
 
 

@@ -11,7 +11,7 @@ from xrlcore.pipeline import store
 from xrlcore.pipeline.results import blocking_records
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
-from xrlcore.serving import Place, from_query, is_loopback, to_query
+from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
@@ -156,3 +156,22 @@ def test_names_stay_text(page):
     assert "<img" not in pictures(app)
     assert not any(label in element.value for element in app.markdown for label in labels)
     assert any(label in text_of(app) for label in labels)
+
+
+def test_a_button_that_meets_bad_input_shows_a_message(page, tmp_path, monkeypatch):
+    def jump(app):
+        return next(button for button in app.button if button.label == "Next rejection").click()
+
+    rows = [f"{at},1,1,2,{999 if at == 1500 else 50}" for at in range(1501)]
+    trace = tmp_path / "trace.csv"
+    trace.write_text("\n".join(["arrival,holding,src,dst,bit_rate", *rows]))
+    (tmp_path / "picky.py").write_text("def f(rows, masks): return [{50: 0}[rows[0, 0]]]")
+    monkeypatch.syspath_prepend(tmp_path)
+    served = Served(policies=("picky:f",), trace=str(trace))
+    monkeypatch.setenv(SERVED_VARIABLE, served.model_dump_json())
+
+    assert "KeyError" in finish(jump(page("live")).run()).toast[0].value
+    app = page("live", policy="ksp-ff", request=1500)
+    assert finish(jump(app).run()).toast[0].value == "This is the last request."
+    trace.unlink()
+    assert "no file" in text_of(finish(app.button("back").click().run()))
