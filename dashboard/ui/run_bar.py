@@ -15,7 +15,7 @@ from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.names import DESCRIPTIONS
+from xrlcore.policies.names import DESCRIPTIONS, HEURISTICS
 
 
 def bound(
@@ -55,6 +55,8 @@ def _select(
 
 
 def _open_scenario(name: str) -> None:
+    if st.query_params.get("versus") not in HEURISTICS:  # the new study may lack that agent
+        st.query_params.pop("versus", None)
     try:
         state.start(serving.default_run(name))
     except InputError:  # a damaged study: the page says why, and the others stay in the list

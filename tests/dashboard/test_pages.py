@@ -175,3 +175,10 @@ def test_a_button_that_meets_bad_input_shows_a_message(page, tmp_path, monkeypat
     assert finish(jump(app).run()).toast[0].value == "This is the last request."
     trace.unlink()
     assert "no file" in text_of(finish(app.button("back").click().run()))
+
+
+@pytest.mark.parametrize(("rival", "kept"), [("allowed", ""), ("sp-ff", "sp-ff")])
+def test_another_study_opens_whoever_the_rival_was(page, rival, kept):
+    app = page("live", versus=rival).selectbox("run_scenario").select("deeprmsa-cost239").run()
+    assert not finish(app).error
+    assert app.selectbox("versus").value == kept
