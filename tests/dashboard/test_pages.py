@@ -8,6 +8,7 @@ from support.networks import topology_of
 from support.pages import finish, text_of
 from xrlcore.errors import InputError
 from xrlcore.pipeline import store
+from xrlcore.pipeline.on_demand import explained_run
 from xrlcore.pipeline.results import blocking_records
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
@@ -182,3 +183,16 @@ def test_another_study_opens_whoever_the_rival_was(page, rival, kept):
     app = page("live", versus=rival).selectbox("run_scenario").select("deeprmsa-cost239").run()
     assert not finish(app).error
     assert app.selectbox("versus").value == kept
+
+
+def test_a_served_file_and_study_keep_their_names_at_any_load(page, tmp_path, monkeypatch):
+    file, study = tmp_path / "no-load.toml", str(Study("operator").folder)
+    file.write_text('topology = "nsfnet"\ntraffic = "deeprmsa"\n')
+    served = Served(scenario=str(file), overrides=("load=500",), study=study)
+    monkeypatch.setenv(SERVED_VARIABLE, served.model_dump_json())
+    app = finish(page("live").number_input("run_load").set_value(700.0).run())
+    assert app.query_params["set"] == "load=700"
+    # A dot on Explain opens the run that it was collected in, by a URL that survives a reload.
+    dot = Place(explained_run(app.session_state["place"].run, 1013), 4000)
+    assert dot.run.open_scenario().load == 500
+    assert from_query(to_query(dot)) == dot

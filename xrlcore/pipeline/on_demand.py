@@ -63,9 +63,9 @@ def explanations(run: Run, target: Target = "outcome", progress: Progress = sile
 def explained_run(run: Run, seed: int) -> Run:
     """The run in which an explained row with this traffic seed was collected."""
     study = run.open_study()
-    if study and _in_study(run) and study.scenario != run.open_scenario():
-        return Run(run.study or run.scenario, run.policy, seed)
-    return Run(run.scenario, run.policy, seed, run.overrides, run.study)
+    if study and _in_study(run):
+        run = run.at_load(study.scenario.load)
+    return replace(run, seed=seed, trace=None, interventions=())
 
 
 def peers(run: Run) -> list[Run]:

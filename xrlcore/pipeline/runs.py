@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -99,8 +100,9 @@ class Run:
         """The same run with other traffic, to which its interventions no longer apply."""
         others = tuple(pair for pair in self.overrides if pair.partition("=")[0].strip() != "load")
         run = replace(self, overrides=others, interventions=())
-        if load == run.open_scenario().load:
-            return run
+        with suppress(InputError):  # a scenario's file may leave the load to an override
+            if load == run.open_scenario().load:
+                return run
         return replace(run, overrides=(*others, f"load={load:.15g}"))
 
     def command(self, verb: str, *extra: str) -> str:
