@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     import altair as alt
 
 _WIDTH = 640  # for a chart that fills its container on a page
+
+serializing = threading.Lock()
+"""Hold it to turn a chart into JSON. That switches Altair's data transformer for all threads."""
 
 
 def chart_data(chart: Any) -> pd.DataFrame:
@@ -50,7 +54,7 @@ def _specification(chart: alt.TopLevelMixin | dict[str, Any]) -> dict[str, Any]:
     import altair as alt
 
     if not isinstance(chart, dict):
-        with alt.data_transformers.enable("default", max_rows=None):
+        with serializing, alt.data_transformers.enable("default", max_rows=None):
             chart = chart.to_dict()
     is_single = "mark" in chart or "layer" in chart
     unsized = is_single and chart.get("width", "container") == "container"
