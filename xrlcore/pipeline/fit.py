@@ -27,7 +27,8 @@ SEARCH_SHARE = 6  # the search fits on every sixth row of a fold; the final fit 
 # Leaves are bounded throughout: exact TreeSHAP on an unpruned forest costs 0.1 s a row.
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "random_forest": {"n_estimators": [40], "max_leaf_nodes": [600], "max_features": [0.25, 0.5]},
-    "xgboost": {"rounds": [120], "eta": [0.4], "max_depth": [5, 7]},
+    # Without a bound on its steps, XGBoost can overshoot on a class that it separates exactly.
+    "xgboost": {"rounds": [120], "eta": [0.4], "max_delta_step": [2], "max_depth": [5, 7]},
     "lightgbm": {
         "rounds": [160],
         "learning_rate": [0.3],

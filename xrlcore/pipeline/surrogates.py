@@ -51,7 +51,7 @@ class Surrogate(ABC):
         parts = self._contributions(features).reshape(len(features), len(self.classes), -1)
         output = self.output(features)
         error = float(np.abs(parts.sum(axis=2, dtype=float) - output).max())
-        if not error < 1e-3:
+        if not error < 1e-4 * max(np.abs(output).max(), 10):  # XGBoost sums in float32
             raise ArithmeticError(f"SHAP values miss the {self.family} model's output by {error:g}")
         return parts[:, :, :-1].transpose(0, 2, 1), parts[0, :, -1], output
 
