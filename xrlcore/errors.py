@@ -24,6 +24,13 @@ def quote(value: object, most: int = 60) -> str:
     return text if len(text) <= most else text[:most] + "..."
 
 
+def describe(error: BaseException) -> str:
+    """Any error as a sentence or two."""
+    if isinstance(error, InputError):
+        return str(error)
+    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(".: ") + "."
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest known one."""
     names = list(known)

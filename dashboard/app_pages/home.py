@@ -58,7 +58,7 @@ def show_rejection() -> None:
     from xrlcore.plots.board import moment_map
 
     moment = state.moment()
-    number = run.replay().find(moment.number, within=20_000)
+    number = run.replay().find(moment.number, within=10_000)
     if number is not None:
         moment = state.moment(Place(run, number))
     checks = check_routes(moment)

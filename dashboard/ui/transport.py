@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,7 +18,8 @@ from xrlcore.sim.interventions import Intervention, Kind
 from xrlcore.text import escape_markdown, plural
 
 SPEEDS = (1, 2, 4, 8)
-_SEARCHED = 200_000
+_SEARCHED, _STRIDE = 200_000, 2_000
+_SEARCH_SECONDS = 4  # a slow policy searches less far, and does not hold the page
 
 
 @contextmanager
@@ -57,9 +59,12 @@ def pause() -> None:
 def jump(what: str, find: Callable[[int, int], int | None]) -> None:
     """Pause at the next `what`. `find` takes the first request to try, and how many."""
     st.session_state.playing = False
-    found = find(state.request() + 1, _SEARCHED)
+    first, deadline = state.request() + 1, time.monotonic() + _SEARCH_SECONDS
+    found, searched = None, 0
+    while found is None and searched < _SEARCHED and time.monotonic() < deadline:
+        found, searched = find(first + searched, _STRIDE), searched + _STRIDE
     if found is None:
-        left = min(_SEARCHED, state.run().replay().length - state.request() - 1)
+        left = min(searched, state.run().replay().length - first)
         none = f"No {what} in the next {plural(left, 'request')}."
         st.session_state.notice = none if left else "This is the last request."
     state.go(request=found)

@@ -11,13 +11,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from xrlcore.errors import InputError, StudyError, quote, unknown
+from xrlcore.errors import InputError, StudyError, describe, quote, unknown
 from xrlcore.pipeline import store
 from xrlcore.pipeline.plan import plan
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.schedule import Schedule
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.status import Journal, Status, describe
+from xrlcore.pipeline.status import Journal, Status
 from xrlcore.pipeline.study import MANIFEST, Study
 from xrlcore.pipeline.task import Task
 from xrlcore.pipeline.workers import LocalWorkers, Workers

@@ -14,7 +14,7 @@ from typing import Literal
 import psutil
 from pydantic import BaseModel
 
-from xrlcore.errors import InputError, StudyError
+from xrlcore.errors import InputError, StudyError, describe
 from xrlcore.files import write_atomically
 
 PROGRESS = ".progress"
@@ -115,9 +115,3 @@ class Journal:
         self._written = time.monotonic()
         with suppress(OSError):  # on a full disk, the result that cannot be saved says so
             write_atomically(self._folder / _ENTRY, self._entry.model_dump_json().encode())
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(".: ") + "."

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, describe, quote
 from xrlcore.sim.layout import Array
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -36,7 +36,7 @@ class FunctionPolicy(Policy):
         try:
             function = resolve_name(name)
         except Exception as error:  # importing runs the user's code
-            raise InputError(f"Cannot import the policy {name!r}. {_cause(error)}.") from error
+            raise InputError(f"Cannot import the policy {name!r}. {describe(error)}") from error
         if not callable(function):
             raise InputError(f"The policy {name!r} should be a function; it is {quote(function)}.")
         return cls(name, scenario, function)
@@ -47,7 +47,8 @@ class FunctionPolicy(Policy):
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is this one
             where = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
-            raise InputError(f"The policy {self.name!r} failed. {_cause(error)}{where}.") from error
+            cause = describe(error).rstrip(".")
+            raise InputError(f"The policy {self.name!r} failed. {cause}{where}.") from error
         rows, actions = masks.shape
         answer = np.empty(0)
         with suppress(TypeError, ValueError, OverflowError):
@@ -62,7 +63,3 @@ class FunctionPolicy(Policy):
             f"The policy {self.name!r} must return, for each of its {rows} rows, an action from 0 "
             f"to {actions - 1}, or {actions} probabilities. It returned {quote(returned)}."
         )
-
-
-def _cause(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(".: ")
