@@ -14,7 +14,7 @@ PAGES = {
     "live": "Spectrum.",
     "why": "Route 1",
     "compare": "masked",
-    "explain": "leads, with",
+    "explain": "of the push",
     "network": "Seattle",
     "studies": "train",
 }

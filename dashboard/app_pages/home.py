@@ -18,36 +18,35 @@ def show_figures(study: Study | None) -> None:
     for contest in found:
         own_slots = contest.agent == "priced"
         change = "" if contest.change is None else f"{contest.change:+.0%} against "
-        with st.container(horizontal=True, wrap=False):
-            st.metric(
-                f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.agent})'} rejects",
-                percent(contest.blocking),
-                f"{change}{contest.heuristic}" if change else None,
-                delta_color="inverse",
-                border=True,
-                height="stretch",
-            )
-            st.metric(
-                f"Best heuristic ({contest.heuristic}) rejects",
-                percent(contest.heuristic_blocking),
-                "both use more routes, any slot"
-                if own_slots
-                else f"both use {plural(study.scenario.k, 'route')}, first fit",
-                delta_color="off",
-                delta_arrow="off",
-                border=True,
-                height="stretch",
-            )
+        agent, heuristic = st.columns(2)
+        agent.metric(
+            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.agent})'} rejects",
+            percent(contest.blocking),
+            f"{change}{contest.heuristic}" if change else None,
+            delta_color="inverse",
+            border=True,
+            height="stretch",
+        )
+        heuristic.metric(
+            f"Best heuristic ({contest.heuristic}) rejects",
+            percent(contest.heuristic_blocking),
+            "both use more routes, any slot"
+            if own_slots
+            else f"both use {plural(study.scenario.k, 'route')}, first fit",
+            delta_color="off",
+            delta_arrow="off",
+            border=True,
+            height="stretch",
+        )
     accuracy = lowest_accuracy(study)
     imitation = (
-        " The SHAP plots come from tree models that match the agents on at least "
-        f"{percent(accuracy)} of unseen decisions."
+        f" The models behind the SHAP plots match {percent(accuracy)} or more of the decisions."
         if accuracy
         else ""
     )
     st.caption(
         f"Each policy met the same {study.settings.requests:,} unseen requests at "
-        f"{study.scenario.load:g} Erlang; Compare has the intervals.{imitation}"
+        f"{study.scenario.load:g} Erlang.{imitation}"
     )
 
 

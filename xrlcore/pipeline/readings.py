@@ -26,7 +26,7 @@ def main_driver(found: Explanations, action: int, by_route: bool = False) -> str
     sizes = found.mean_size(found.values(action, by_route))
     if not sizes.any():
         return "No feature changes this."
-    return f"“{labels[sizes.argmax()]}” leads, with {sizes.max() / sizes.sum():.0%} of all push."
+    return f"“{labels[sizes.argmax()]}” gives {sizes.max() / sizes.sum():.0%} of the push."
 
 
 def trust(found: Explanations) -> str:

@@ -26,7 +26,8 @@ LEARNING_RATE = 2e-3  # at the start; it falls to 0
 PPO_SETTINGS = {"n_epochs": 2, "gamma": 0.99, "gae_lambda": 0.9, "ent_coef": 0.003}
 LAYERS = [64, 64]
 # Decay keeps noise out of rare choices: the agents block less, and are easier to imitate.
-WEIGHT_DECAY = 0.5
+# Past DECAY_STEPS it weakens in proportion, or a longer training would learn nothing more.
+WEIGHT_DECAY, DECAY_STEPS = 0.5, 4_000_000
 REWARD_SCALE = 0.1  # with the shift, keeps the value's targets near 0
 CHECKPOINT_RATIO = 4  # each checkpoint has this many times the updates of the one before
 CURVE_POINTS = 100
@@ -99,6 +100,7 @@ def train(work: Work) -> Files:
     # A small budget gets shorter rollouts, so that it still makes a useful number of updates.
     rollout = int(np.clip(steps // (24 * STREAMS) // 8 * 8, 8, ROLLOUT))
     updates = math.ceil(steps / (STREAMS * rollout))
+    decay = WEIGHT_DECAY * min(DECAY_STEPS / steps, 1)
     env = RmsaVecEnv(variant, work.scenario, STREAMS, seed, coding="scaled")
     model = (MaskablePPO if VARIANTS[variant].masked else PPO)(
         "MlpPolicy",
@@ -110,7 +112,7 @@ def train(work: Work) -> Files:
             "net_arch": LAYERS,
             "activation_fn": torch.nn.ReLU,
             "optimizer_class": torch.optim.AdamW,
-            "optimizer_kwargs": {"eps": 1e-5, "fused": True, "weight_decay": WEIGHT_DECAY},
+            "optimizer_kwargs": {"eps": 1e-5, "fused": True, "weight_decay": decay},
         },
         seed=seed,
         device="cpu",

@@ -72,7 +72,7 @@ def _clickable(points: alt.Chart) -> alt.Chart:
 def _colour(shades: pd.Series, title: str | None) -> alt.Color:
     present = [shade for shade in _SHADES if (shades == shade).any()]
     scale = alt.Scale(domain=present, range=[_SHADES[shade] for shade in present])
-    legend = alt.Legend(orient="bottom", title=title, titleOrient="left", columnPadding=6)
+    legend = alt.Legend(orient="top", title=title, titleOrient="left", columns=3, offset=4)
     return alt.Color("shade:N", scale=scale, legend=legend)
 
 
