@@ -18,7 +18,7 @@ def node_positions(topology: Topology, width: float = 560, height: float = 300) 
     if known.sum() < 2 or not np.ptp(points[known], axis=0).any():
         points, stretch = _from_links(topology), np.inf
     else:
-        points, stretch = _among_neighbours(topology, points, known), 1.3
+        points, stretch = _among_neighbours(topology, points, known), 1.4
         if topology.geographic:
             points[:, 0] *= np.cos(np.radians(points[:, 1].mean()))
         points[:, 1] *= -1
@@ -26,7 +26,7 @@ def node_positions(topology: Topology, width: float = 560, height: float = 300) 
     points = _fit(points, box, stretch)
     gap = min(0.62 * np.sqrt(width * height / len(points)), height / 4.5)
     for _ in range(60 if len(points) <= 200 else 10):
-        points = _fit(_spread(points, gap), box, 1.05)
+        points = _fit(_spread(points, gap), box, 1.0)
     return points
 
 

@@ -129,7 +129,10 @@ def beeswarm(
         .mark_circle(size=22, opacity=0.75, cursor="pointer", aria=False)
         .encode(
             alt.X(
-                "shap:Q", title=_axis(found, action), axis=alt.Axis(tickCount=4, labelOverlap=False)
+                "shap:Q",
+                title=_axis(found, action),
+                axis=alt.Axis(tickCount=4, labelOverlap=False),
+                scale=alt.Scale(padding=6),
             ),
             alt.Y(
                 "line:Q", axis=lines, scale=alt.Scale(domain=[len(ranked) - 0.5, -0.5], nice=False)
