@@ -15,8 +15,8 @@ PAGES = {
     "why": "Route 1",
     "compare": "masked",
     "explain": "of the push",
-    "network": "Seattle",
-    "studies": "train",
+    "network": "22 links",
+    "studies": ".[train]",
 }
 
 programs = Path(sys.argv[1]) / "bin"
