@@ -30,7 +30,7 @@ studies: .venv/.installed
 	$(BIN)/xrl run operator --out artifacts/operator $(ALL_AGENTS) --search-requests 60000000
 	$(BIN)/xrl run paper --out artifacts/paper $(ALL_AGENTS) --search-requests 50000000
 	$(BIN)/xrl run deeprmsa --out artifacts/deeprmsa --variants masked,priced --lean \
-		--steps 32000000 --search-requests 250000000
+		--steps 32000000 --rows 1000000 --search-requests 250000000
 
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
