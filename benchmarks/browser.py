@@ -17,7 +17,7 @@ from benchmarks.measure import heading, row, seconds
 from support.browser import chromium, free_port, open_tab, serve, settle
 
 PAGES = ("Home", "Live", "Why", "Compare", "Explain", "Network", "Studies")
-STEPS = 30
+STEPS = 60
 
 # Clicks Step, and resolves in the frame after the one in which the picture changed.
 _CLICK_TO_PAINT = """async picture => {

@@ -1,7 +1,13 @@
 """Each command from start to exit, with compiled kernels in the cache."""
 
 import shlex
+import subprocess
+import sys
 import tempfile
+import time
+from contextlib import suppress
+
+import psutil
 
 from benchmarks.measure import heading, row, run_python, seconds
 
@@ -36,7 +42,24 @@ def main() -> None:
             times, peaks = zip(*(_time("-m", "xrlcore", *line) for line in words), strict=True)
             shown = command.replace("{out}/", "").format(n="N")
             row(f"`xrl {shown}`", f"{size:,}" * bool(size), *(*times, "")[:2], ", ".join(peaks))
-        quick, memory = _time(
-            "-m", "xrlcore", "run", "operator", "--quick", "--out", f"{out}/quick", repeats=1
-        )
-        row("`xrl run operator --quick`", "", quick, "", memory)
+
+
+def _study(*options: str) -> tuple[str, str]:
+    """The time of a whole study on every core, and the peak memory of all its processes."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [sys.executable, "-m", "xrlcore", "run", "operator", "--out", out, *options]
+        started, peak = time.perf_counter(), 0
+        run = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(True)]))
+            time.sleep(0.25)
+        if run.returncode:
+            raise RuntimeError(f"{command} failed")
+        return seconds(time.perf_counter() - started), f"{peak / 1e6:.0f}"
+
+
+def studies() -> None:
+    heading("Whole studies", ["From nothing, on two cores", "Time", "Peak MB, all processes"])
+    row("`xrl run operator --quick`", *_study("--quick"))
+    row("`xrl run operator`", *_study())

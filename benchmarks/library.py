@@ -160,7 +160,10 @@ CASES: dict[str, tuple[str, Case]] = {
 
 
 def main() -> None:
-    heading("Library", ["Job, one core", "Plain", "Usual size", "Ten times", "the", "Peak MB"])
+    heading(
+        "Library",
+        ["Job, one core", "Plain", "Usual size", "Ten times the size", "What grows", "Peak MB"],
+    )
     for name, (grows, _) in CASES.items():
         runs = [run_python("-m", "benchmarks.library", name, scale) for scale in (0, 1, 10)]
         memory = ", ".join(f"{run.megabytes:.0f}" for run in runs[1:])

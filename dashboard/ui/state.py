@@ -113,7 +113,7 @@ def moment(to: Place | None = None) -> Moment:
     to = to or Place(run(), request())
     slot, number = st.empty(), request() if to.request is None else to.request
     if not st.session_state.get("simulator_ready"):
-        slot.info("Starting the simulator. The very first start compiles it, in about ten seconds.")
+        slot.info("Starting the simulator. The very first start compiles it, in a few seconds.")
 
     def progress(done: float) -> None:
         slot.progress(done, f"Replaying to request {number:,}")

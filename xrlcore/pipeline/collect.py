@@ -128,15 +128,16 @@ def collect_decisions(policy: Policy, rows: int, progress: Progress = silent) ->
         warm_up(simulator, policy, traffic)
         logs += [log.select(0) for log in chunks(simulator, policy, traffic, each, features=True)]
         progress((index + 1) / len(RUN_SEEDS))
+    seen = (log.features for log in logs)
+    probabilities = [policy.probabilities(rows, action_masks(rows)).astype("f4") for rows in seen]
     log = Log.join(logs)
-    probabilities = policy.probabilities(log.features, action_masks(log.features))
     return Decisions(
         seed=np.repeat(RUN_SEEDS, each),
         request=np.tile(policy.scenario.warm_up + np.arange(each), len(RUN_SEEDS)),
         action=log.decisions["action"].astype(np.int64),
         verdict=log.decisions["verdict"].astype(np.int64),
         features=log.features,
-        probabilities=probabilities.astype(np.float32),
+        probabilities=np.concatenate(probabilities),
     )
 
 
