@@ -30,6 +30,16 @@ def dependants(tasks: Sequence[Task], roots: Collection[Task]) -> set[Task]:
     return found
 
 
+def by_priority(tasks: Sequence[Task]) -> list[Task]:
+    """The task with the most work behind it goes first, so that no core idles at the end.
+
+    But on a large network `mscl` outlasts everything else, and agents must not wait for it.
+    """
+    chains = chain_seconds(tasks)
+    others = max((chains[task] for task in tasks if task.subject.name != "mscl"), default=0)
+    return sorted(tasks, key=lambda task: (chains[task] > others, -chains[task]))
+
+
 class Schedule:
     """The work that `wanted` calls for, out of a plan of `tasks`."""
 
@@ -68,9 +78,7 @@ class Schedule:
         self, workers: Workers, journal: Journal, on_status: Callable[[Status], object]
     ) -> None:
         """Save each result as it arrives. A failure holds up only the tasks that need it."""
-        # The task with the most work behind it goes first, so that no core idles at the end.
-        chains = chain_seconds(self.pending)
-        waiting = sorted(self.pending, key=lambda task: -chains[task])
+        waiting = by_priority(self.pending)
         running: dict[Future[dict[str, bytes]], Task] = {}
         attempts: Counter[Task] = Counter()
         pace, done = _Pace(self.pending), 0
