@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import cache, partial
+from math import inf
 from pathlib import Path
 
 from xrlcore.errors import StudyError
@@ -36,8 +37,12 @@ def by_priority(tasks: Sequence[Task]) -> list[Task]:
     But on a large network `mscl` outlasts everything else, and agents must not wait for it.
     """
     chains = chain_seconds(tasks)
-    others = max((chains[task] for task in tasks if task.subject.name != "mscl"), default=0)
-    return sorted(tasks, key=lambda task: (chains[task] > others, -chains[task]))
+    agents = max((chains[task] for task in tasks if task.subject.seed is not None), default=inf)
+
+    def rank(task: Task) -> tuple[bool, float]:
+        return task.subject.name == "mscl" and chains[task] > agents, -chains[task]
+
+    return sorted(tasks, key=rank)
 
 
 class Schedule:
