@@ -7,13 +7,9 @@ import pytest
 from support.studies import BUDGET, SCENARIO, InlineWorkers, files_of
 from xrlcore.errors import InputError, StudyError
 from xrlcore.pipeline import store
-from xrlcore.pipeline.plan import plan
 from xrlcore.pipeline.results import study_results
 from xrlcore.pipeline.runner import run_study
-from xrlcore.pipeline.schedule import by_priority
-from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.study import MANIFEST, Study
-from xrlcore.sim.presets import load_scenario
 
 
 def of_masked(*steps):
@@ -167,9 +163,3 @@ def test_a_file_is_not_overwritten_by_a_study(tmp_path, xrl):
         path.write_text('{"name": "something else"}')
         assert xrl("run", "operator", "--out", out)[0] == 2
         assert "something else" in path.read_text()
-
-
-def test_agents_do_not_wait_for_mscl_on_a_large_network():
-    tasks = by_priority(plan(load_scenario("brain", load=100), StudySettings()))
-    assert tasks[0].step == "train"
-    assert {task.name for task in tasks[-2:]} == {"mscl/score", "mscl/loads"}

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import cache, partial
-from math import inf
 from pathlib import Path
 
 from xrlcore.errors import StudyError
@@ -29,20 +28,6 @@ def dependants(tasks: Sequence[Task], roots: Collection[Task]) -> set[Task]:
         if any(need in roots or need in found for need in task.needs):
             found.add(task)
     return found
-
-
-def by_priority(tasks: Sequence[Task]) -> list[Task]:
-    """The task with the most work behind it goes first, so that no core idles at the end.
-
-    But on a large network `mscl` outlasts everything else, and agents must not wait for it.
-    """
-    chains = chain_seconds(tasks)
-    agents = max((chains[task] for task in tasks if task.subject.seed is not None), default=inf)
-
-    def rank(task: Task) -> tuple[bool, float]:
-        return task.subject.name == "mscl" and chains[task] > agents, -chains[task]
-
-    return sorted(tasks, key=rank)
 
 
 class Schedule:
@@ -83,7 +68,9 @@ class Schedule:
         self, workers: Workers, journal: Journal, on_status: Callable[[Status], object]
     ) -> None:
         """Save each result as it arrives. A failure holds up only the tasks that need it."""
-        waiting = by_priority(self.pending)
+        # The task with the most work behind it goes first, so that no core idles at the end.
+        chains = chain_seconds(self.pending)
+        waiting = sorted(self.pending, key=lambda task: -chains[task])
         running: dict[Future[dict[str, bytes]], Task] = {}
         attempts: Counter[Task] = Counter()
         pace, done = _Pace(self.pending), 0
