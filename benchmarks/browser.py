@@ -142,6 +142,6 @@ def main(play: float) -> None:
             ):
                 tab.goto(f"{address}/live?{query}")
                 settle(tab)
-                row(f"Live, click to painted: {label}", _steps(tab, ".board", server))
+                row(f"Live, click to painted: {label}", _steps(tab, ".live-view", server))
             _play(tab, server, play)
             _ten_viewers(browser, address, server)

@@ -22,8 +22,8 @@ from typing import Annotated
 
 import typer
 
-from xrlcore.pipeline.cluster import ClusterWorkers
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.execution.cluster import ClusterWorkers
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.settings import QUICK, StudySettings
 from xrlcore.pipeline.study import Study
 
@@ -82,7 +82,13 @@ def contents(study: Study) -> dict[str, object]:
 def _load_libraries() -> None:
     from importlib import import_module
 
-    for module in ("xrlcore.pipeline.train", "xrlcore.pipeline.fit", "shap", "xgboost", "lightgbm"):
+    for module in (
+        "xrlcore.pipeline.steps.train_ppo",
+        "xrlcore.pipeline.steps.fit",
+        "shap",
+        "xgboost",
+        "lightgbm",
+    ):
         import_module(module)
 
 

@@ -51,8 +51,8 @@ def _gym_step(scale: int) -> str:
 
 def _train(scale: int) -> str:
     from xrlcore import load_scenario
+    from xrlcore.pipeline.steps.train_ppo import train
     from xrlcore.pipeline.task import Subject, Task, Work
-    from xrlcore.pipeline.train import train
 
     if scale == 0:
         from sb3_contrib import MaskablePPO
@@ -67,7 +67,7 @@ def _train(scale: int) -> str:
 
 def _collect(scale: int) -> str:
     from xrlcore import Run
-    from xrlcore.pipeline.collect import collect_decisions
+    from xrlcore.attribution.dataset import collect_decisions
 
     policy, rows = Run().open_policy(), 240_000 * scale
     return rate(rows / best_time(lambda: collect_decisions(policy, rows), 2)) if scale else ""
@@ -75,9 +75,9 @@ def _collect(scale: int) -> str:
 
 def _fit(scale: int) -> str:
     from xrlcore import Run
-    from xrlcore.pipeline.collect import collect_decisions
-    from xrlcore.pipeline.fit import fit_target
-    from xrlcore.pipeline.settings import FAMILIES
+    from xrlcore.attribution.choices import FAMILIES
+    from xrlcore.attribution.dataset import collect_decisions
+    from xrlcore.pipeline.steps.fit import fit_target
     from xrlcore.progress import silent
 
     if scale == 0:
@@ -95,7 +95,7 @@ def _tree_shap(scale: int) -> str:
         import shap
         from sklearn.ensemble import RandomForestClassifier
 
-        from xrlcore.pipeline.collect import collect_decisions
+        from xrlcore.attribution.dataset import collect_decisions
 
         data = collect_decisions(Run().open_policy(), 30_000)
         forest = RandomForestClassifier().fit(data.features, data.labels("outcome"))

@@ -17,13 +17,13 @@ import typer
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.locations import shipped
 from xrlcore.pipeline.agents import make_policy
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.costed import Mscl
-from xrlcore.policies.costing import EVERY_SLOT, FIRST_SLOT
-from xrlcore.policies.outlook import Outlook
-from xrlcore.policies.priced import ROUTES, Priced
+from xrlcore.policies.cost.cheapest import EVERY_SLOT, FIRST_SLOT
+from xrlcore.policies.cost.expected_traffic import ExpectedTraffic
+from xrlcore.policies.cost.policy import Mscl
+from xrlcore.policies.cost.priced import ROUTES, Priced
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.presets import load_scenario
@@ -68,22 +68,22 @@ def first_fit(scenario: Scenario) -> Policy:
 
 def ablations(agent: Priced) -> Iterator[tuple[str, Policy]]:
     """The agent with parts taken away, and not retrained, among the heuristics."""
-    scenario, genes, outlook = agent.scenario, agent.genes, agent.outlook
-    five = Outlook.of(scenario, scenario.network())
-    links_only = Priced("", scenario, genes, outlook)
-    no_pairs = outlook.watch(np.zeros_like(agent.pair_weight), agent.scarcity_curve)
-    links_only.tariff = links_only.tariff._replace(watch=no_pairs)
+    scenario, genes, expected = agent.scenario, agent.genes, agent.expected
+    five = ExpectedTraffic.of(scenario, scenario.network())
+    links_only = Priced("", scenario, genes, expected)
+    no_pairs = expected.watch(np.zeros_like(agent.pair_weight), agent.scarcity_curve)
+    links_only.tables = links_only.tables._replace(watch=no_pairs)
     yield "ksp-ff, 5 routes by km", make_policy("ksp-ff", scenario)
     yield "priced, 5 routes by km, first fit", Priced("", scenario, genes, five, FIRST_SLOT)
     yield "priced, 5 routes by km", Priced("", scenario, genes, five)
     yield "mscl, 5 routes by km", Mscl(scenario, five)
     yield f"ksp-ff, {ROUTES} routes", first_fit(scenario)
-    yield f"priced, {ROUTES} routes, first fit", Priced("", scenario, genes, outlook, FIRST_SLOT)
+    yield f"priced, {ROUTES} routes, first fit", Priced("", scenario, genes, expected, FIRST_SLOT)
     yield "priced, no pair term", links_only
     yield "mscl", Mscl(scenario)
-    yield f"mscl, {ROUTES} routes", Mscl(scenario, outlook)
-    yield "priced, untrained", Priced("", scenario, None, outlook)
-    yield "priced, every slot tried", Priced("", scenario, genes, outlook, EVERY_SLOT)
+    yield f"mscl, {ROUTES} routes", Mscl(scenario, expected)
+    yield "priced, untrained", Priced("", scenario, None, expected)
+    yield "priced, every slot tried", Priced("", scenario, genes, expected, EVERY_SLOT)
     yield "priced", agent
 
 
@@ -122,7 +122,7 @@ def main(
         for factor in (0.8, 1, 1.2):
             scenario = agent.scenario.replace(load=factor * agent.scenario.load)
             priced = Priced("", scenario, agent.genes)
-            policies = first_fit(scenario), Mscl(scenario, priced.outlook), priced
+            policies = first_fit(scenario), Mscl(scenario, priced.expected), priced
             results = [evaluate(policy, round(share * case.requests), SEED) for policy in policies]
             gain = mean_interval(results[1].stream_blocking - results[2].stream_blocking)
             rates = (f"{result.blocking:.3%}" for result in results)

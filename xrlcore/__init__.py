@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from xrlcore.diagnosis.diagnosis import Diagnosis as Diagnosis
     from xrlcore.errors import InputError as InputError
     from xrlcore.network.readers import read_topology as read_topology
+    from xrlcore.pipeline.evidence.records import study_results as study_results
+    from xrlcore.pipeline.execution.run_study import run_study as run_study
     from xrlcore.pipeline.on_demand import explanations as explanations
-    from xrlcore.pipeline.results import study_results as study_results
-    from xrlcore.pipeline.runner import run_study as run_study
     from xrlcore.pipeline.runs import Run as Run
     from xrlcore.pipeline.settings import StudySettings as StudySettings
     from xrlcore.pipeline.study import Study as Study
@@ -35,8 +35,8 @@ _MODULES = {
     "explanations": "pipeline.on_demand",
     "load_scenario": "sim.presets",
     "read_topology": "network.readers",
-    "run_study": "pipeline.runner",
-    "study_results": "pipeline.results",
+    "run_study": "pipeline.execution.run_study",
+    "study_results": "pipeline.evidence.records",
 }
 __all__ = list(_MODULES)
 

@@ -20,7 +20,7 @@ from xrlcore.locations import cache_folder
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_LAYOUT = Path(__file__).parent / "sim" / "layout.py"
+_RECORDS = Path(__file__).parent / "sim" / "records.py"
 _inlined: set[Callable[..., Any]] = set()
 _config_lock = threading.Lock()
 
@@ -35,7 +35,7 @@ def kernel(function: F) -> F:
     """A compiled function that Python calls, cached in the user's cache folder."""
     # Numba's cache notices a change only in the kernel's own file, so the folder's name
     # covers every file that the kernel takes code from.
-    files = {Path(__file__), _LAYOUT}
+    files = {Path(__file__), _RECORDS}
     _add_sources(function, files)
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
     config: Any = numba.config

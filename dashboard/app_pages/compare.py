@@ -4,21 +4,21 @@ import streamlit as st
 
 from ui import compare, show
 from ui.run_bar import run_bar
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.study import setting, study_page
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=180):
         run = run_bar(policy=False, traffic=False)
-    figures = Figures(run)
-    line = setting(figures)
-    if run.trace or run.open_scenario().fingerprint != figures.scenario.fingerprint:
+    measured = Measurements(run)
+    line = setting(measured)
+    if run.trace or run.open_scenario().fingerprint != measured.scenario.fingerprint:
         line += " Figures here are for this setting and random traffic, not for your changes."
     st.caption(line, width="stretch")
     st.download_button(
         "Download report",
-        lambda: study_page(figures),
+        lambda: study_page(measured),
         "report.html",
         "text/html",
         help="Every view, with the SHAP summary plots, as one offline page. It takes some seconds.",
@@ -26,6 +26,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         icon=":material/download:",
     )
 view = show.views(list(VIEWS))
-choices = compare.choose(view, figures, run.policy.partition("@")[0])
-if compare.fill_in(view, figures):
-    compare.show_sections(VIEWS[view](figures, choices))
+choices = compare.choose(view, measured, run.policy.partition("@")[0])
+if compare.fill_in(view, measured):
+    compare.show_sections(VIEWS[view](measured, choices))

@@ -9,8 +9,9 @@ from ui import show, state
 from ui.run_bar import bound, run_bar
 from ui.surrogate import WHAT_SHAP_IS, choose_target, explanations_of, show_agreement, show_pushes
 from ui.verdict import verdict_lines
-from xrlcore.pipeline import on_demand, readings
-from xrlcore.pipeline.explanations import Explanations
+from xrlcore.attribution import captions
+from xrlcore.attribution.explanations import Explanations
+from xrlcore.pipeline import on_demand
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence
 from xrlcore.serving import Place
@@ -34,7 +35,7 @@ def open_clicked(event: Any, of: Run) -> None:
 
 
 def is_absent(found: Explanations, action: int) -> bool:
-    if reason := readings.absence(found, action):
+    if reason := captions.absence(found, action):
         st.info(reason)
     return bool(reason)
 
@@ -53,11 +54,11 @@ def summary_view() -> None:
             title.markdown(name)
             found = explanations_of(peer, target)
             if found and not is_absent(found, action):
-                title.markdown(f"{name}: {readings.main_driver(found, action, by_route)}")
+                title.markdown(f"{name}: {captions.main_driver(found, action, by_route)}")
                 chart = beeswarm(found, action, scenario.topology.labels, top, by_route)
                 file = f"summary_{runs.index(peer) + 1}"
-                open_clicked(show.chart(chart, readings.trust(found), file, **CLICKABLE), peer)
-                notes.add(readings.limits_note(found, action))
+                open_clicked(show.chart(chart, captions.trust(found), file, **CLICKABLE), peer)
+                notes.add(captions.limits_note(found, action))
     if notes:
         st.caption(
             f"Each dot is one decision; click it to open it. Further right, the feature pushed "
@@ -83,7 +84,7 @@ def dependence_view() -> None:
     )
     caption = (
         "Each dot is one decision; click it to open it. Above zero, this value pushed towards "
-        f"“{action_labels(scenario.k)[action]}”. {readings.trust(found)}"
+        f"“{action_labels(scenario.k)[action]}”. {captions.trust(found)}"
     )
     chart = dependence(found, action, feature, scenario.topology.labels)
     open_clicked(show.chart(chart, caption, "dependence", **CLICKABLE), run)

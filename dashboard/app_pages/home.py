@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui import show, state
 from ui.run_bar import run_bar
-from xrlcore.pipeline.headline import contests, lowest_accuracy
+from xrlcore.pipeline.evidence.headline import contests, lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
@@ -54,7 +54,7 @@ def show_rejection() -> None:
     """The next rejection of the viewer's run, on the map."""
     from ui.verdict import verdict_lines
     from xrlcore.diagnosis.causes import check_routes
-    from xrlcore.plots.board import moment_map
+    from xrlcore.plots.live_view import moment_map
 
     moment = state.moment()
     number = run.replay().find(moment.number, within=10_000)

@@ -10,7 +10,7 @@ from ui.verdict import verdict_lines
 from xrlcore import serving
 from xrlcore.diagnosis.causes import check_routes
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots.board import board
+from xrlcore.plots.live_view import live_view
 from xrlcore.serving import Place
 from xrlcore.sim.replay import next_disagreement
 
@@ -34,7 +34,7 @@ def show_run(run: Run, side: str = "") -> None:
     checks = check_routes(moment)
     verdict_lines(moment, checks, f"verdict_{side}", named=bool(side))
     tick = 0 if side == "right" else transport.seconds_a_frame()
-    markup = board(run.replay(), moment, checks, compact=bool(side))
+    markup = live_view(run.replay(), moment, checks, compact=bool(side))
     clicked = show.picture(markup, f"board_{side}", tick, transport.tick)
     if clicked is not None:
         st.session_state.playing = False

@@ -11,10 +11,10 @@ import streamlit as st
 
 from ui import background, show, state
 from ui.surrogate import choose_target
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.rules import LEAVES
-from xrlcore.pipeline.settings import FAMILIES
-from xrlcore.policies.names import FIRST_FIT_HEURISTICS
+from xrlcore.attribution.choices import FAMILIES
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.rules import LEAVES
+from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
 from xrlcore.report.sections import ABOUT_ONE
 from xrlcore.report.sections.parts import Chart, Choices, Section, Table
 from xrlcore.serving import Served
@@ -23,17 +23,17 @@ from xrlcore.text import escape_markdown, some
 _MEASURABLE = {"Blocking": "score", "Decisions": "score", "Load": "loads"}
 
 
-def choose(view: str, figures: Figures, policy: str) -> Choices:
+def choose(view: str, measured: Measurements, policy: str) -> Choices:
     """Offer the choices that this view heeds, if the study has anything to choose from."""
     choices, picked = Choices(policy=policy), dict[str, Any]()
     with st.container(horizontal=True):
-        if view in ABOUT_ONE and (names := list(figures.by_policy(ABOUT_ONE[view]))):
+        if view in ABOUT_ONE and (names := list(measured.by_policy(ABOUT_ONE[view]))):
             first = names.index(choices.policy_among(names))
             picked["policy"] = st.selectbox("Policy", names, first, key="compare_policy", width=170)
-        if view in ("Fidelity", "Importance", "Seeds", "Tests") and figures.of("fit"):
+        if view in ("Fidelity", "Importance", "Seeds", "Tests") and measured.of("fit"):
             picked["target"] = choose_target()
-        if view in ("Importance", "Seeds") and figures.of("explain"):
-            first = list(FAMILIES).index(replace(choices, **picked).family_in(figures))
+        if view in ("Importance", "Seeds") and measured.of("explain"):
+            first = list(FAMILIES).index(replace(choices, **picked).family_in(measured))
             picked["family"] = st.selectbox(
                 "Surrogate",
                 list(FAMILIES),
@@ -43,24 +43,26 @@ def choose(view: str, figures: Figures, policy: str) -> Choices:
                 help="One family for all agents, because families share out credit differently.",
                 width=170,
             )
-        if view == "Rules" and figures.of("rules"):
+        if view == "Rules" and measured.of("rules"):
             first = LEAVES.index(choices.rules)
             picked["rules"] = st.selectbox("At most", LEAVES, first, "{} rules".format, width=130)
     return replace(choices, **picked)
 
 
-def fill_in(view: str, figures: Figures) -> bool:
+def fill_in(view: str, measured: Measurements) -> bool:
     """Simulate whom the study lacks, in the background. False while there is nothing to show."""
     if not (step := _MEASURABLE.get(view)):
         return True
-    lacking = figures.lacking(step, Served.current().policies)
+    lacking = measured.lacking(step, Served.current().policies)
     # The quick heuristics go together. Any other policy may be slow, or fail, on its own.
     quick = [name for name in lacking if name in FIRST_FIT_HEURISTICS]
     for names in filter(None, [quick, *([name] for name in lacking if name not in quick)]):
-        key = "compare", step, figures.identity, *names
+        key = "compare", step, measured.identity, *names
         label = f"Simulating {some(names)}"
-        figures.add(step, background.later(key, label, partial(figures.measure, step, names)) or {})
-    return bool(figures.of(step))
+        measured.add(
+            step, background.later(key, label, partial(measured.measure, step, names)) or {}
+        )
+    return bool(measured.of(step))
 
 
 def show_sections(sections: list[Section]) -> None:

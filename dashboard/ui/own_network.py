@@ -14,7 +14,7 @@ from xrlcore import limits
 from xrlcore.network.readers import NAMES, SUFFIXES, read_topology
 from xrlcore.network.templates import TEMPLATES
 from xrlcore.network.topology import Topology
-from xrlcore.pipeline.preview import Preview, preview
+from xrlcore.pipeline.own_data.preview import Preview, preview
 from xrlcore.plots.explorer import describe
 from xrlcore.plots.network_map import network_map
 from xrlcore.serving import Place

@@ -8,9 +8,9 @@ import streamlit as st
 from ui import show
 from xrlcore.diagnosis.cost_parts import amount
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.plots.costs import options_chart, parts_chart, shown_options
+from xrlcore.plots.cost_charts import options_chart, parts_chart, shown_options
 from xrlcore.plots.curves import curve_charts, summary
-from xrlcore.policies.priced import Priced
+from xrlcore.policies.cost.priced import Priced
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.replay import Moment
 from xrlcore.text import escape_markdown, plural

@@ -15,7 +15,7 @@ from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.names import DESCRIPTIONS, HEURISTICS
+from xrlcore.policies.registry import DESCRIPTIONS, HEURISTICS
 
 
 def bound(

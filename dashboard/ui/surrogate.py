@@ -6,10 +6,10 @@ import streamlit as st
 
 from ui import show
 from ui.background import later
+from xrlcore.attribution.choices import TARGETS, Target
+from xrlcore.attribution.explanations import Attribution, Explanations
 from xrlcore.pipeline import on_demand
-from xrlcore.pipeline.explanations import Attribution, Explanations
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import TARGETS, Target
 from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.replay import Moment

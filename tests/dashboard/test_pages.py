@@ -8,8 +8,8 @@ from support.networks import topology_of
 from support.pages import finish, text_of
 from xrlcore.errors import InputError
 from xrlcore.pipeline import store
+from xrlcore.pipeline.evidence.records import blocking_records
 from xrlcore.pipeline.on_demand import explained_run
-from xrlcore.pipeline.results import blocking_records
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
 from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query

@@ -5,10 +5,10 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from xrlcore.attribution.shapley import feature_shapley, group_shapley, real_states
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.reasons import by_group, contrast
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.shapley import feature_shapley, group_shapley, real_states
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.sim.features import action_masks, feature_groups, feature_names

@@ -5,16 +5,16 @@ from itertools import product
 import numpy as np
 import pytest
 
+from xrlcore.attribution.choices import FAMILIES, TARGETS
 from xrlcore.intervals import mean_interval
 from xrlcore.pipeline.evidence.blocking import pooled, standings
-from xrlcore.pipeline.evidence.claims import FEATURE_6, paper_claims
-from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.evidence.importance import effective_routes, shares
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.claims import FEATURE_6, paper_claims
 from xrlcore.pipeline.evidence.seeds import contrast
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import FAMILIES, TARGETS
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.names import VARIANTS
+from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.sections.parts import Choices
 
@@ -58,7 +58,7 @@ def checkpoint(features, sign, step=100, follows=0.9):
 
 
 def invent(**steps):
-    figures = Figures(Run("deeprmsa-cost239"))
+    figures = Measurements(Run("deeprmsa-cost239"))
     for step, contents in steps.items():
         figures.add(step, contents)
     return figures

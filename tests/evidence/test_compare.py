@@ -10,11 +10,13 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, text_of
 from support.studies import InlineWorkers
-from xrlcore.pipeline import fit, store
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.runner import run_study
+from xrlcore.attribution.choices import FAMILIES
+from xrlcore.pipeline import store
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import FAMILIES, StudySettings
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.steps import fit
 from xrlcore.pipeline.study import Study
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.sections.parts import Choices, Table
@@ -29,7 +31,7 @@ ODD_NAME = "<img src=x> [a](b) *c*"
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("XRL_HOME", str(tmp_path))
-    monkeypatch.setattr("xrlcore.pipeline.evidence.figures.SPOT_REQUESTS", 2_000)
+    monkeypatch.setattr("xrlcore.pipeline.evidence.measurements.SPOT_REQUESTS", 2_000)
     return tmp_path / "studies"
 
 
@@ -53,7 +55,7 @@ def words(sections):
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_opens_with_its_answer(page, home, view):
     shutil.copytree(TINY, home / "tiny")
-    sections = VIEWS[view](Figures(Run("tiny")), Choices())
+    sections = VIEWS[view](Measurements(Run("tiny")), Choices())
     app = page("compare", scenario="tiny", view=view.lower())
     assert not app.error
     assert all(section.answer in text_of(app) for section in sections)
@@ -61,7 +63,7 @@ def test_each_view_opens_with_its_answer(page, home, view):
 
 @pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa"])
 def test_no_figure_of_a_shipped_study_is_undefined(name):
-    said = words(study_sections(Figures(Run(name))))
+    said = words(study_sections(Measurements(Run(name))))
     assert not re.search(r"\b(nan|inf|None)\b", said)
 
 
@@ -79,7 +81,7 @@ def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_pa
     source = out.read_text(encoding="utf-8")
     assert not re.search(r'<script|<link[^>]*http|(src|href)="(?!#|data:)', source)
     text = html.unescape(source)
-    figures = Figures(Run(str(TINY)))
+    figures = Measurements(Run(str(TINY)))
     for view in VIEWS.values():
         assert all(section.answer in text for section in view(figures, Choices()))
     assert "What drives masked" in text
@@ -115,7 +117,7 @@ def test_an_unfinished_study_shows_what_it_has(home, step):
     folder = shutil.copytree(TINY, home / "tiny")
     for result in list(folder.glob(f"results/*/{step}-*")):
         shutil.rmtree(result)
-    figures = Figures(Run("tiny"))
+    figures = Measurements(Run("tiny"))
     said = words([section for view in VIEWS.values() for section in view(figures, Choices())])
     assert "xrl run" in said
 
@@ -138,7 +140,7 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
 )
 def test_one_verdict_alone_is_told_truly(home, monkeypatch, changes, sentences):
     study = explained(home, monkeypatch, triangle(**changes), lambda _, masks: masks.argmax(axis=1))
-    said = words(study_sections(Figures(Run(study.name))))
+    said = words(study_sections(Measurements(Run(study.name))))
     assert all(sentence in said for sentence in sentences)
     assert "no feature matters" in said
     assert "nothing to test" in said
@@ -159,6 +161,6 @@ def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home, monke
     assert f"the decisions of {ODD_NAME}" in text_of(app)
     shown = [*(element.value for element in app.markdown), app.table[0].value.to_csv()]
     assert not any(ODD_NAME in text for text in shown)
-    source = study_page(Figures(Run("own")))
+    source = study_page(Measurements(Run("own")))
     assert "<img" not in source
     assert f"Source is {ODD_NAME}" in html.unescape(source)

@@ -6,15 +6,15 @@ from scipy.optimize import brentq
 from scipy.stats import poisson
 
 from support.networks import random_agent, topology_of
+from xrlcore.attribution.dataset import collect_decisions
 from xrlcore.errors import InputError
-from xrlcore.pipeline.checks import against_direct, deletion_curve
-from xrlcore.pipeline.collect import collect_decisions
 from xrlcore.pipeline.evidence.blocking import carried_load
 from xrlcore.pipeline.evidence.rule_texts import conditions
-from xrlcore.pipeline.loads import load_curve
-from xrlcore.pipeline.maturity import study_checkpoint
-from xrlcore.pipeline.rules import covered, fit_rules
-from xrlcore.pipeline.score import score_of
+from xrlcore.pipeline.steps.checks import against_direct, deletion_curve
+from xrlcore.pipeline.steps.loads import load_curve
+from xrlcore.pipeline.steps.maturity import study_checkpoint
+from xrlcore.pipeline.steps.rules import covered, fit_rules
+from xrlcore.pipeline.steps.score import score_of
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.rules import RulePolicy
 from xrlcore.progress import silent

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from xrlcore.locations import shipped
+from xrlcore.pipeline.evidence.records import blocking_records, surrogate_records
+from xrlcore.pipeline.execution.plan import plan
 from xrlcore.pipeline.on_demand import stored_explanations
-from xrlcore.pipeline.plan import plan
-from xrlcore.pipeline.results import blocking_records, surrogate_records
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.score import SCORE_SEED
+from xrlcore.pipeline.steps.score import SCORE_SEED
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.names import FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.policies.registry import FIRST_FIT_HEURISTICS, VARIANTS
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.presets import load_scenario
 

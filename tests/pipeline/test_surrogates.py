@@ -3,19 +3,19 @@ import json
 import numpy as np
 import pytest
 
-from xrlcore.pipeline import fit
-from xrlcore.pipeline.collect import (
+from xrlcore.attribution.dataset import (
     TEST_SEEDS,
     Decisions,
     collect_decisions,
     from_parquet,
+    sample_rows,
     to_parquet,
 )
-from xrlcore.pipeline.explain import sample_rows
-from xrlcore.pipeline.fidelity import fidelity
+from xrlcore.attribution.fidelity import fidelity
+from xrlcore.attribution.surrogates import fit_surrogate, load_surrogate
 from xrlcore.pipeline.on_demand import explanations, stored_explanations
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.surrogates import fit_surrogate, load_surrogate
+from xrlcore.pipeline.steps import fit
 from xrlcore.progress import silent
 
 SMALL = {"random_forest": {"n_estimators": 5}, "xgboost": {"rounds": 8}, "lightgbm": {"rounds": 8}}

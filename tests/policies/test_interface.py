@@ -9,8 +9,8 @@ from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.sim.features import action_masks
-from xrlcore.sim.layout import NO_ROOM
 from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.records import NO_ROOM
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic

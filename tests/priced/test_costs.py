@@ -10,10 +10,10 @@ from xrlcore.diagnosis.cost_parts import fold
 from xrlcore.diagnosis.costs import costs_of, link_prices
 from xrlcore.errors import InputError
 from xrlcore.pipeline.agents import make_policy
-from xrlcore.policies.costed import Mscl
-from xrlcore.policies.costing import UNIT
-from xrlcore.policies.outlook import MAX_WIDTHS
-from xrlcore.policies.priced import GENES, Priced, starting_genes
+from xrlcore.policies.cost.cheapest import UNIT
+from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
+from xrlcore.policies.cost.policy import Mscl
+from xrlcore.policies.cost.priced import GENES, Priced, starting_genes
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import load_scenario
@@ -122,11 +122,11 @@ def plain_cost(agent, free, route, slot, width):
         price = agent.grid_weight[grid] * agent.price_curve[free[grid].sum()]
         start, size = max(block for block in free_blocks(free[grid]) if block[0] <= slot)
         gaps = agent.gap_curve[slot - start] + agent.gap_curve[start + size - slot - width]
-        pull = agent.tariff.pull[width] / UNIT
+        pull = agent.tables.pull[width] / UNIT
         cost += price * (width + gaps) + abs(pull) * (slot if pull > 0 else slots - slot - width)
-    value, widths = np.cumsum(agent.scarcity_curve), agent.outlook.widths
-    for pair in np.flatnonzero(agent.outlook.crosses[list(route.grids)].any(axis=0)):
-        theirs = free[agent.outlook.crosses[:, pair]].all(axis=0)
+    value, widths = np.cumsum(agent.scarcity_curve), agent.expected.widths
+    for pair in np.flatnonzero(agent.expected.crosses[list(route.grids)].any(axis=0)):
+        theirs = free[agent.expected.crosses[:, pair]].all(axis=0)
         before, after = placements(theirs, widths), placements(taken(theirs, slot, width), widths)
         cost += agent.pair_weight[:, pair] @ (value[before] - value[after])
     return cost
@@ -143,7 +143,7 @@ def test_priced_takes_the_cheapest_end_of_a_free_block(case):
             for slot in ends
         }
         if plain:
-            plain[agent.network.k, -1] = agent.tariff.worth / UNIT
+            plain[agent.network.k, -1] = agent.tables.worth / UNIT
             lowest, costs = sorted(plain.values()), costs_of(moment)
             assert plain[moment.action, moment.slot] == pytest.approx(lowest[0], rel=2e-3)
             found = [costs.cost(option) for option in costs.options[:2]]
@@ -210,7 +210,7 @@ def test_any_scenario_runs(name, changes, blocks_all):
     result = evaluate(policy, 200).summary()
     assert (result["blocking"] == 1) == blocks_all
     assert result["verdicts"]["wrong_route"] == result["verdicts"]["declined"] == 0
-    assert len(policy.outlook.widths) <= MAX_WIDTHS
+    assert len(policy.expected.widths) <= MAX_WIDTHS
     assert policy.network.k >= scenario.k
     assert (policy.network is scenario.network()) == ("routes" in changes)
 

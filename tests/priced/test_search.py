@@ -6,9 +6,9 @@ from safetensors.numpy import save
 
 from xrlcore.errors import InputError
 from xrlcore.pipeline.agents import checkpoint_file, checkpoints, make_policy
+from xrlcore.pipeline.steps.train_priced import train_priced
 from xrlcore.pipeline.task import Subject, Task, Work
-from xrlcore.pipeline.train_priced import train_priced
-from xrlcore.policies.priced import GENES, Gene, Priced, starting_genes
+from xrlcore.policies.cost.priced import GENES, Gene, Priced, starting_genes
 from xrlcore.sim import traffic
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.presets import load_scenario

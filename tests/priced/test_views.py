@@ -5,12 +5,12 @@ from streamlit.testing.v1 import AppTest
 from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.locations import shipped
-from xrlcore.plots.board import route_table
-from xrlcore.plots.costs import options_chart, parts_chart
+from xrlcore.plots.cost_charts import options_chart, parts_chart
 from xrlcore.plots.curves import curve_charts
 from xrlcore.plots.export import chart_data
-from xrlcore.policies.costed import Mscl
-from xrlcore.policies.priced import Priced, starting_genes
+from xrlcore.plots.live_view import route_table
+from xrlcore.policies.cost.policy import Mscl
+from xrlcore.policies.cost.priced import Priced, starting_genes
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.traffic import PoissonTraffic

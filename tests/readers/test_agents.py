@@ -13,9 +13,9 @@ import pytest
 from xrlcore.envs.gym_env import RmsaEnv
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_FILE_BYTES
-from xrlcore.pipeline.preview import preview
+from xrlcore.pipeline.own_data.preview import preview
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.sb3_import import read_agent
+from xrlcore.policies.sb3.zips import read_agent
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.simulator import Simulator

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.names import FIRST_FIT_HEURISTICS
+from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
 from xrlcore.sim.evaluate import evaluate
-from xrlcore.sim.layout import ACCEPTED, VERDICTS
 from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.records import ACCEPTED, VERDICTS
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from support.studies import BUDGET, SCENARIO, InlineWorkers
-from xrlcore.pipeline import jobs
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.execution import jobs
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.study import Study
 
 

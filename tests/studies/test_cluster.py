@@ -10,10 +10,10 @@ import pytest
 
 from benchmarks.cluster import contents, loopback_cluster
 from xrlcore.errors import InputError, StudyError
-from xrlcore.pipeline import cluster as dask_workers
-from xrlcore.pipeline.cluster import ClusterWorkers
-from xrlcore.pipeline.results import blocking_records
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.evidence.records import blocking_records
+from xrlcore.pipeline.execution import cluster as dask_workers
+from xrlcore.pipeline.execution.cluster import ClusterWorkers
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.study import Study
 
 distributed = pytest.importorskip("distributed")

@@ -10,7 +10,8 @@ import pytest
 
 from support.studies import files_of
 from xrlcore.errors import StudyError
-from xrlcore.pipeline import jobs, store
+from xrlcore.pipeline import store
+from xrlcore.pipeline.execution import jobs
 from xrlcore.pipeline.study import MANIFEST, Study
 
 HARMS = {

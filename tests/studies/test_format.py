@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from support.studies import files_of
-from xrlcore.pipeline import jobs
-from xrlcore.pipeline.collect import collect_decisions, collected
+from xrlcore.attribution.dataset import collect_decisions
+from xrlcore.attribution.surrogates import load_surrogate, model_file
+from xrlcore.pipeline.evidence.records import blocking_records, curve_records, surrogate_records
 from xrlcore.pipeline.evidence.summary import evidence
+from xrlcore.pipeline.execution import jobs
 from xrlcore.pipeline.on_demand import stored_explanations
-from xrlcore.pipeline.results import blocking_records, curve_records, surrogate_records
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.score import SCORE_SEED
+from xrlcore.pipeline.steps.collect import collected
+from xrlcore.pipeline.steps.score import SCORE_SEED
 from xrlcore.pipeline.study import Study
-from xrlcore.pipeline.surrogates import load_surrogate, model_file
 from xrlcore.pipeline.task import Subject
 from xrlcore.sim.evaluate import evaluate
 

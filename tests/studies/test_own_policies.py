@@ -7,10 +7,10 @@ import pytest
 
 from support.studies import InlineWorkers
 from xrlcore.errors import InputError
-from xrlcore.pipeline import fit
-from xrlcore.pipeline.collect import collected
-from xrlcore.pipeline.results import blocking_records, shap_summaries
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.evidence.records import blocking_records, shap_summaries
+from xrlcore.pipeline.execution.run_study import run_study
+from xrlcore.pipeline.steps import fit
+from xrlcore.pipeline.steps.collect import collected
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
 

@@ -6,9 +6,10 @@ import pytest
 
 from support.pages import text_of
 from support.studies import files_of, until
-from xrlcore.pipeline import jobs, proposal, store
+from xrlcore.pipeline import store
+from xrlcore.pipeline.execution import jobs, proposal
+from xrlcore.pipeline.execution.status import Journal, Status
 from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.pipeline.status import Journal, Status
 from xrlcore.pipeline.study import MANIFEST, Study
 
 

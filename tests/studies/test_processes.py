@@ -13,13 +13,14 @@ import pytest
 from support.studies import InlineWorkers, files_of, until
 from xrlcore.errors import InputError, StudyError
 from xrlcore.locations import shipped
-from xrlcore.pipeline import jobs, store
-from xrlcore.pipeline.proposal import Proposal
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline import store
+from xrlcore.pipeline.execution import jobs
+from xrlcore.pipeline.execution.proposal import Proposal
+from xrlcore.pipeline.execution.run_study import run_study
+from xrlcore.pipeline.execution.status import Journal, Status, read_entry
+from xrlcore.pipeline.execution.workers import LocalWorkers
 from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.pipeline.status import Journal, Status, read_entry
 from xrlcore.pipeline.study import Study
-from xrlcore.pipeline.workers import LocalWorkers
 
 ENDLESS = StudySettings(variants=(), requests=10**10)
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
@@ -149,7 +150,7 @@ def test_the_command_shown_makes_the_same_study(home, xrl, monkeypatch, changes)
         raise InputError("Seen.")
 
     made, settings = [], StudySettings().replace(**changes)
-    monkeypatch.setattr("xrlcore.pipeline.runner.run_study", record)
+    monkeypatch.setattr("xrlcore.pipeline.execution.run_study.run_study", record)
     proposal = Proposal("It's $(mine)", "operator", ("load=600", "k = 3"), settings)
     xrl(*shlex.split(proposal.command())[1:])
     assert (made[0].load, made[0].k, *made[1:]) == (600, 3, home / "it-s-mine", settings)

@@ -7,8 +7,8 @@ import pytest
 from support.studies import BUDGET, SCENARIO, InlineWorkers, files_of
 from xrlcore.errors import InputError, StudyError
 from xrlcore.pipeline import store
-from xrlcore.pipeline.results import study_results
-from xrlcore.pipeline.runner import run_study
+from xrlcore.pipeline.evidence.records import study_results
+from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.study import MANIFEST, Study
 
 
@@ -153,7 +153,7 @@ def test_bad_options_are_named(tmp_path, xrl, options, named):
 
 
 def test_training_without_the_extra_says_how_to_add_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("xrlcore.pipeline.runner.can_train", lambda: False)
+    monkeypatch.setattr("xrlcore.pipeline.execution.run_study.can_train", lambda: False)
     with pytest.raises(InputError, match=r'pip install "\.\[train\]"'):
         run_study("operator", tmp_path)
 

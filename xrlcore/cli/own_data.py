@@ -130,7 +130,7 @@ def import_agent(
     as_json: JsonOption = False,
 ) -> None:
     """Import a PPO or MaskablePPO agent, given the scenario that it was trained on."""
-    from xrlcore.pipeline import imports
+    from xrlcore.pipeline.own_data import imports
     from xrlcore.pipeline.runs import Run
 
     model = Run(scenario, overrides=tuple(overrides or ())).open_scenario()

@@ -19,7 +19,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write a study as one offline page. Without a study, compare the heuristics."""
-    from xrlcore.pipeline.evidence.figures import Figures
+    from xrlcore.pipeline.evidence.measurements import Measurements
     from xrlcore.pipeline.runs import Run
     from xrlcore.report.study import study_page
 
@@ -29,7 +29,7 @@ def report(
     run = Run(scenario, overrides=tuple(overrides or ()), study=study)
     run.check_study()
     with progress_bar("Writing the report") as progress:
-        write_atomically(out, study_page(Figures(run), progress).encode())
+        write_atomically(out, study_page(Measurements(run), progress).encode())
     if as_json:
         print_json({"out": str(out), "bytes": out.stat().st_size})
     else:

@@ -31,7 +31,7 @@ def results(
 
 
 def print_results(study: Study, as_json: bool) -> None:
-    from xrlcore.pipeline.results import study_results
+    from xrlcore.pipeline.evidence.records import study_results
 
     figures = study_results(study)
     if as_json:

@@ -18,8 +18,8 @@ from xrlcore.pipeline.settings import QUICK, StudySettings
 from xrlcore.text import duration, printable
 
 if TYPE_CHECKING:
-    from xrlcore.pipeline.status import Status
-    from xrlcore.pipeline.workers import Workers
+    from xrlcore.pipeline.execution.status import Status
+    from xrlcore.pipeline.execution.workers import Workers
 
 STEPS = {
     "run": "Train, collect, fit and explain. Run it again to resume.",
@@ -48,7 +48,7 @@ def study_command(name: str) -> Callable[..., None]:
         as_json: JsonOption = False,
         **given: Any,
     ) -> None:
-        from xrlcore.pipeline.runner import run_study
+        from xrlcore.pipeline.execution.run_study import run_study
         from xrlcore.pipeline.runs import Run
         from xrlcore.pipeline.store import create_study
         from xrlcore.pipeline.study import MANIFEST, Study
@@ -93,8 +93,8 @@ def study_command(name: str) -> Callable[..., None]:
 
 
 def _workers(scheduler: str | None, jobs: int | None) -> Workers:
-    from xrlcore.pipeline.cluster import ClusterWorkers
-    from xrlcore.pipeline.workers import LocalWorkers
+    from xrlcore.pipeline.execution.cluster import ClusterWorkers
+    from xrlcore.pipeline.execution.workers import LocalWorkers
 
     return LocalWorkers(jobs) if scheduler is None else ClusterWorkers(scheduler, jobs)
 

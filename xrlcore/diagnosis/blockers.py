@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xrlcore.diagnosis.causes import RouteCheck, window_sums
-from xrlcore.sim.layout import Array
 from xrlcore.sim.network import Network, Route
+from xrlcore.sim.records import Array
 from xrlcore.sim.simulator import Simulator
 
 

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.sim.layout import Array
 from xrlcore.sim.network import Route
+from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.spectrum import free_blocks, unpack

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis.forks import Branch, Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.reasons import Reasons
 from xrlcore.diagnosis.verdict import via_label
 from xrlcore.diagnosis.wording import Row, words
 from xrlcore.intervals import Interval
-from xrlcore.pipeline.shapley import Shapley
 from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.replay import Moment
 from xrlcore.text import percent

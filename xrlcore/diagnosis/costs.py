@@ -15,9 +15,9 @@ from xrlcore.diagnosis.causes import largest_block
 from xrlcore.diagnosis.cost_parts import TERMS, Option, Part, amount, fold, phrase
 from xrlcore.diagnosis.verdict import path_label
 from xrlcore.errors import InputError
-from xrlcore.policies.costed import CostedPolicy
-from xrlcore.policies.costing import LINK_TERMS, NEVER, UNIT, itemise, quote_route
-from xrlcore.sim.layout import Array, Offer
+from xrlcore.policies.cost.cheapest import LINK_TERMS, NEVER, UNIT, itemise, quote_route
+from xrlcore.policies.cost.policy import CostPolicy
+from xrlcore.sim.records import Array, Offer
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 
@@ -27,7 +27,7 @@ class Costs:
     """Get one from `costs_of`."""
 
     moment: Moment
-    policy: CostedPolicy
+    policy: CostPolicy
     options: list[Option]
     """Cheapest first: each route's best slot, the cheapest route's second best, and rejecting."""
 
@@ -63,7 +63,7 @@ class Costs:
             return {("lost", 0): option.exact}
         grids = self._grids(option)
         links = np.zeros((len(grids), len(LINK_TERMS)), dtype=np.int64)
-        pairs = np.zeros(len(self.policy.outlook.routes), dtype=np.int64)
+        pairs = np.zeros(len(self.policy.expected.routes), dtype=np.int64)
         free, parameters = self.moment.before.state.free[0], self.policy.compiled()[1]
         itemise(parameters, free, grids, option.slot, option.width, links, pairs)
         by_link = {
@@ -163,7 +163,7 @@ class Costs:
             return "", ""
         if term != "pairs":
             return self.moment.network.grid_label(index), f"{1 - self._free[index].mean():.0%} full"
-        crosses = self.policy.outlook.crosses[:, index]
+        crosses = self.policy.expected.crosses[:, index]
         free, gaps = np.asarray(self._free[crosses].all(axis=0)), []
         for option in filter(None, options):
             after = free.copy()
@@ -172,13 +172,13 @@ class Costs:
             gaps.append(str(largest_block(after)))
         now = plural(largest_block(free), "slot")
         note = f"largest gap {now}, then {' against '.join(gaps)}"
-        return self.policy.outlook.label(index), note
+        return self.policy.expected.label(index), note
 
 
 def costs_of(moment: Moment) -> Costs:
     """The options that the policy weighed for this request."""
     policy = moment.policy
-    if not isinstance(policy, CostedPolicy):
+    if not isinstance(policy, CostPolicy):
         raise InputError(f"{policy.name!r} does not decide by cost.")
     fabric, free, parameters = moment.network.fabric, moment.before.state.free[0], policy.compiled()
     no_features = np.empty(0, dtype=np.float32)
@@ -193,8 +193,8 @@ def costs_of(moment: Moment) -> Costs:
     options = [option for x in range(len(moment.routes)) for option in quote(x)]
     if options:
         options += quote(min(options).action, skip=min(options).slot)
-        if policy.tariff.worth != NEVER:
-            options.append(Option(policy.tariff.worth, False, fabric.k))
+        if policy.tables.worth != NEVER:
+            options.append(Option(policy.tables.worth, False, fabric.k))
     return Costs(moment, policy, sorted(options))
 
 
@@ -204,10 +204,10 @@ def link_prices(moment: Moment) -> Array | None:
     None for a policy that puts no price on links.
     """
     policy = moment.policy
-    if not isinstance(policy, CostedPolicy) or not policy.tariff.price.any():
+    if not isinstance(policy, CostPolicy) or not policy.tables.price.any():
         return None
     free = moment.before.free_slots().sum(axis=1)
-    prices = policy.tariff.grid_weight * policy.tariff.price[free] / UNIT
+    prices = policy.tables.grid_weight * policy.tables.price[free] / UNIT
     for link in moment.before.down:
         prices[moment.network.grids_of(link)] = np.nan
     return np.asarray(prices)

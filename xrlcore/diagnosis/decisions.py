@@ -12,8 +12,8 @@ from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
 from xrlcore.diagnosis.wording import words
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import action_labels
-from xrlcore.sim.layout import DECLINED, VERDICTS, WRONG_ROUTE
 from xrlcore.sim.network import Network, Route
+from xrlcore.sim.records import DECLINED, VERDICTS, WRONG_ROUTE
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Log
 

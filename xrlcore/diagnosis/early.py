@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from xrlcore.errors import InputError
 from xrlcore.pipeline.runs import Run
-from xrlcore.policies.names import VARIANTS
-from xrlcore.sim.layout import VERDICTS
+from xrlcore.policies.registry import VARIANTS
+from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.replay import Replay
 
 MISTAKES = {"wrong_route": "picks a full route", "declined": "declines with room to spare"}

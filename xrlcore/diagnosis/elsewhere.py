@@ -9,8 +9,8 @@ import numpy as np
 from xrlcore.diagnosis.causes import check_route, window_sums
 from xrlcore.network.routes import Path
 from xrlcore.sim.kernels import slots_needed
-from xrlcore.sim.layout import Array
 from xrlcore.sim.network import Network, Route, gbps_a_slot
+from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 
 _ARCS = 2**18  # in one graph of layers

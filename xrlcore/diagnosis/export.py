@@ -6,18 +6,18 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis.blockers import Lightpath, Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
-from xrlcore.pipeline.shapley import Shapley
 from xrlcore.sim.features import feature_names
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
-    from xrlcore.pipeline.explanations import Attribution
+    from xrlcore.attribution.explanations import Attribution
 
 Json = dict[str, Any]
 

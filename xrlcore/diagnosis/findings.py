@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.forks import Fork, fork, has_choice
 from xrlcore.diagnosis.opinions import Opinion, from_the_start, in_this_state, other_policies
 from xrlcore.diagnosis.reasons import by_feature, by_group, by_surrogate
-from xrlcore.pipeline.shapley import Shapley
-from xrlcore.policies.costed import CostedPolicy
+from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.progress import Progress, part, silent
 
 if TYPE_CHECKING:
-    from xrlcore.pipeline.explanations import Attribution
+    from xrlcore.attribution.explanations import Attribution
 
 
 @dataclass
@@ -37,7 +37,7 @@ def investigate(diagnosis: Diagnosis, full: bool = False, progress: Progress = s
     run, moment = diagnosis.run, diagnosis.moment
     names = other_policies(run)
     findings = Findings(diagnosis, [in_this_state(run, moment, name) for name in names])
-    if isinstance(moment.policy, CostedPolicy):
+    if isinstance(moment.policy, CostPolicy):
         findings.costs = costs_of(moment)
     if moment.policy.uses_features:
         findings.groups = by_group(diagnosis)

@@ -11,7 +11,7 @@ import numpy as np
 from xrlcore.diagnosis.budget import affordable_requests
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.layout import ACCEPTED, FIRST_FIT, Array
+from xrlcore.sim.records import ACCEPTED, FIRST_FIT, Array
 from xrlcore.sim.replay import Moment, Replay
 from xrlcore.sim.traffic import PoissonTraffic
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from xrlcore.diagnosis.blockers import Lightpath, Occupancy, overlapping
 from xrlcore.diagnosis.causes import RouteCheck
-from xrlcore.sim.layout import Array
 from xrlcore.sim.network import Route
+from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 
 MOST_MOVES = 3

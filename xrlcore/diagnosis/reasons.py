@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from xrlcore.attribution.shapley import Shapley, feature_shapley, group_shapley, real_states
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.pipeline.shapley import Shapley, feature_shapley, group_shapley, real_states
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import (
     action_labels,
@@ -17,12 +17,12 @@ from xrlcore.sim.features import (
     group_labels,
     route_columns,
 )
-from xrlcore.sim.layout import FREE_PATH, Array
+from xrlcore.sim.records import FREE_PATH, Array
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 
 if TYPE_CHECKING:
-    from xrlcore.pipeline.explanations import Attribution
+    from xrlcore.attribution.explanations import Attribution
 
 _background = lru_cache(maxsize=32)(real_states)
 _NOTABLE = 0.005  # a smaller push rounds to 0 percentage points

@@ -16,8 +16,8 @@ from xrlcore.diagnosis.causes import RouteCheck
 from xrlcore.diagnosis.elsewhere import shortest_with_room
 from xrlcore.diagnosis.rearrange import Rearrangement, Search
 from xrlcore.network.routes import listed_routes
-from xrlcore.sim.layout import ACCEPTED, FIRST_FIT, Array
 from xrlcore.sim.network import Network, Route
+from xrlcore.sim.records import ACCEPTED, FIRST_FIT, Array
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.simulator import Simulator
 

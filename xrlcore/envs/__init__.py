@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from xrlcore.policies.names import VARIANTS
+from xrlcore.policies.registry import VARIANTS
 
 for _variant in VARIANTS:
     gymnasium.register(

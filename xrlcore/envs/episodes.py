@@ -6,11 +6,11 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import unknown
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.names import VARIANTS
+from xrlcore.policies.registry import VARIANTS
 from xrlcore.sim.evaluate import warm_up
 from xrlcore.sim.features import feature_count, route_columns
 from xrlcore.sim.kernels import slots_needed
-from xrlcore.sim.layout import ACCEPTED, INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
+from xrlcore.sim.records import ACCEPTED, INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator, Stepper
 from xrlcore.sim.traffic import PoissonTraffic

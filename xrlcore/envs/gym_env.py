@@ -11,8 +11,8 @@ from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdic
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_SEED
 from xrlcore.sim.features import action_masks
-from xrlcore.sim.layout import VERDICTS
 from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.scenario import Scenario
 
 Observation = NDArray[np.float32]

@@ -10,7 +10,7 @@ from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdic
 from xrlcore.errors import InputError
 from xrlcore.policies.coding import CodingName, encode_rows, make_coding
 from xrlcore.sim.features import action_masks
-from xrlcore.sim.layout import VERDICTS, Array
+from xrlcore.sim.records import VERDICTS, Array
 from xrlcore.sim.scenario import Scenario
 
 

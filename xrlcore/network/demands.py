@@ -13,13 +13,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
+from xrlcore.inputs.columns import SOURCE, TARGET, Column, is_total
+from xrlcore.inputs.numbers import BadCell, parse_numbers, refuse
+from xrlcore.inputs.sheets import HEAD_ROWS, Sheet, is_comment, open_sheets
+from xrlcore.inputs.table import Table, find_table, node_position, require_table
 from xrlcore.limits import MAX_NODES
 from xrlcore.network.readers import read_structured
 from xrlcore.network.readers.assemble import demand_weights
-from xrlcore.network.tables.columns import SOURCE, TARGET, Column, is_total
-from xrlcore.network.tables.numbers import BadCell, parse_numbers, refuse
-from xrlcore.network.tables.sheets import HEAD_ROWS, Sheet, is_comment, open_sheets
-from xrlcore.network.tables.table import Table, find_table, node_position, require_table
 from xrlcore.network.topology import Demand, Topology
 
 _WEIGHT = Column(

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from pydantic import ValidationError
 
 from xrlcore.errors import from_validation
+from xrlcore.inputs.columns import KM, Column
+from xrlcore.inputs.numbers import matches
+from xrlcore.inputs.sheets import open_sheets
+from xrlcore.inputs.table import Rows, require_table
 from xrlcore.network.modulation import Modulation
-from xrlcore.network.tables.columns import KM, Column
-from xrlcore.network.tables.numbers import matches
-from xrlcore.network.tables.sheets import open_sheets
-from xrlcore.network.tables.table import Rows, require_table
 
 _NAME = Column("name modulation format modulation_format")
 _BITS = Column("bits bits_per_symbol m spectral_efficiency")

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from xrlcore.errors import InputError, quote
+from xrlcore.inputs.columns import Column
+from xrlcore.inputs.sheets import open_sheets
+from xrlcore.inputs.table import find_table, node_position, require_table
 from xrlcore.network.routes import Path
-from xrlcore.network.tables.columns import Column
-from xrlcore.network.tables.sheets import open_sheets
-from xrlcore.network.tables.table import find_table, node_position, require_table
 from xrlcore.network.topology import Demand, Topology
 from xrlcore.text import unescape_cell
 

@@ -10,12 +10,12 @@ import hashlib
 from typing import Any
 
 from xrlcore.pipeline.task import Files, Work
-from xrlcore.policies.costed import Mscl
+from xrlcore.policies.cost.policy import Mscl
+from xrlcore.policies.cost.priced import Priced
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.names import FIRST_FIT_HEURISTICS
 from xrlcore.policies.neural import NeuralPolicy
-from xrlcore.policies.priced import Priced
+from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario

@@ -9,18 +9,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from xrlcore.attribution.choices import Target
+from xrlcore.attribution.dataset import collect_decisions, to_parquet
+from xrlcore.attribution.explanations import Explanations
 from xrlcore.errors import InputError
 from xrlcore.locations import cache_folder
 from xrlcore.pipeline import store
 from xrlcore.pipeline.agents import fingerprint
-from xrlcore.pipeline.collect import ROWS_FILE, collect_decisions, to_parquet
-from xrlcore.pipeline.explain import explain
-from xrlcore.pipeline.explanations import Explanations
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.steps.collect import ROWS_FILE
+from xrlcore.pipeline.steps.tree_shap import explain
 from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Subject, Task, Work
-from xrlcore.policies.names import VARIANTS
+from xrlcore.policies.registry import VARIANTS
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.policy import Policy
 
@@ -42,7 +43,7 @@ def explanations(run: Run, target: Target = "outcome", progress: Progress = sile
     """The stored explanations, or new ones after some seconds of fitting."""
     if found := stored_explanations(run, target):
         return found
-    from xrlcore.pipeline.fit import fit
+    from xrlcore.pipeline.steps.fit import fit
 
     policy = run.open_policy()
     task = _task(policy)

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.inputs.sources import is_file
 from xrlcore.locations import shipped
-from xrlcore.network.sources import is_file
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
-from xrlcore.policies.names import AGENTS, HEURISTICS
+from xrlcore.policies.registry import AGENTS, HEURISTICS
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
-    from xrlcore.sim.layout import Array
     from xrlcore.sim.policy import Policy
+    from xrlcore.sim.records import Array
     from xrlcore.sim.replay import Replay
     from xrlcore.sim.traffic import Traffic
 

@@ -9,9 +9,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from xrlcore.errors import from_validation
 
 AgentName = Literal["allowed", "penalized", "masked", "priced"]
-Target = Literal["outcome", "action"]
-TARGETS: tuple[Target, ...] = ("outcome", "action")
-FAMILIES = {"random_forest": "Random Forest", "xgboost": "XGBoost", "lightgbm": "LightGBM"}
 
 
 class StudySettings(BaseModel):

@@ -21,7 +21,7 @@ from xrlcore.errors import InputError, StudyError, from_validation, unknown
 from xrlcore.locations import study_folders
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.names import AGENTS, HEURISTICS, VARIANTS
+from xrlcore.policies.registry import AGENTS, HEURISTICS, VARIANTS
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:

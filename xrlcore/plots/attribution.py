@@ -10,7 +10,7 @@ import pandas as pd
 
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.sim.features import describe_value, feature_labels, feature_names
-from xrlcore.sim.layout import REQUEST_FEATURES, ROUTE_FEATURES, Array
+from xrlcore.sim.records import REQUEST_FEATURES, ROUTE_FEATURES, Array
 
 _NAMED = 3  # pushes that a force plot labels on each side
 _PUSH = alt.Color(

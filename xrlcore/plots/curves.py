@@ -11,9 +11,9 @@ import pandas as pd
 
 from xrlcore.diagnosis.cost_parts import amount
 from xrlcore.plots.theme import NEUTRAL, policy_colours
-from xrlcore.policies.costing import NEVER, UNIT
-from xrlcore.policies.priced import Priced
-from xrlcore.sim.layout import Array
+from xrlcore.policies.cost.cheapest import NEVER, UNIT
+from xrlcore.policies.cost.priced import Priced
+from xrlcore.sim.records import Array
 
 _MOST_POINTS = 101
 _MOST_BARS = 12
@@ -35,8 +35,8 @@ def summary(agent: Priced) -> str:
     dearest, cheapest = int(agent.grid_weight.argmax()), int(agent.grid_weight.argmin())
     ratio = agent.grid_weight[dearest] / agent.grid_weight[cheapest]
     rule = "It never declines a request that fits."
-    if agent.tariff.worth != NEVER:
-        worth = agent.tariff.worth / UNIT
+    if agent.tables.worth != NEVER:
+        worth = agent.tables.worth / UNIT
         rule = f"It declines a request that would cost {worth:,.0f} points or more."
     return (
         f"A slot costs {amount(agent.price_curve[-1])} points on an average link that is empty, "
@@ -48,9 +48,9 @@ def summary(agent: Priced) -> str:
 
 def curve_charts(agent: Priced) -> list[Curve]:
     stages = dict(
-        zip(_STAGES, (agent, Priced("", agent.scenario, None, agent.outlook)), strict=True)
+        zip(_STAGES, (agent, Priced("", agent.scenario, None, agent.expected)), strict=True)
     )
-    outlook, slots = agent.outlook, agent.scenario.slots
+    expected, slots = agent.expected, agent.scenario.slots
 
     def frame(x: Array, y: Callable[[Priced], Array], names: tuple[str, str]) -> pd.DataFrame:
         return pd.concat(
@@ -92,8 +92,8 @@ def curve_charts(agent: Priced) -> list[Curve]:
         return Curve(f"{what.lower()}_weights", title, caption, alt.layer(bars, ticks))
 
     free = _up_to(slots, start=0)
-    gaps = _up_to(min(slots, round(5 * outlook.typical_width)), start=0)
-    left = _up_to(min(slots, round(12 * outlook.typical_width)), start=1)
+    gaps = _up_to(min(slots, round(5 * expected.typical_width)), start=0)
+    left = _up_to(min(slots, round(12 * expected.typical_width)), start=1)
     return [
         Curve(
             "slot_price",
@@ -122,7 +122,7 @@ def curve_charts(agent: Priced) -> list[Curve]:
             "The agent steers around these, if it can, even while they are empty.",
         ),
         ranking(
-            outlook.label,
+            expected.label,
             lambda p: p.pair_weight.sum(axis=0),
             "Pair",
             "Points a placement",
@@ -140,8 +140,8 @@ def curve_charts(agent: Priced) -> list[Curve]:
             "Which future requests count",
             "The cost of one placement lost, for an average pair, by the width of the request.",
             line(
-                outlook.widths,
-                lambda p: p.pair_weight.sum(axis=1) / max(len(outlook.routes), 1),
+                expected.widths,
+                lambda p: p.pair_weight.sum(axis=1) / max(len(expected.routes), 1),
                 "Width (slots)",
                 "Points a placement",
             ),

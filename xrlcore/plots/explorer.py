@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from xrlcore.network.layout import node_positions
+from xrlcore.network.positions import node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.plots.theme import NEUTRAL, route_colour
 from xrlcore.sim.features import route_label

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.network.layout import Points, node_positions
+from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.plots.picture import draw
 

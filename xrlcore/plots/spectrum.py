@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from xrlcore.plots.picture import draw
 from xrlcore.plots.theme import route_colour
-from xrlcore.sim.layout import Array
+from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.spectrum import free_blocks
 

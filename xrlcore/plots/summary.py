@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from xrlcore.pipeline.explanations import Explanations
+from xrlcore.attribution.explanations import Explanations
 from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOURS, VERDICT_LABELS
 from xrlcore.sim.features import (
     action_labels,
@@ -20,7 +20,7 @@ from xrlcore.sim.features import (
     lacks_block,
     route_columns,
 )
-from xrlcore.sim.layout import DST, FREE_PATH, INIT_INDEX, SRC, VERDICTS, Array
+from xrlcore.sim.records import DST, FREE_PATH, INIT_INDEX, SRC, VERDICTS, Array
 
 SWARM_ROWS = 500  # more dots than this add ink and delay, but no information
 _DEPENDENCE_ROWS = 2_000

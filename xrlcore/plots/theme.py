@@ -5,7 +5,7 @@ All are mid-tones that read on light and dark backgrounds, and colour is never t
 
 from collections.abc import Iterable
 
-from xrlcore.policies.names import AGENTS, HEURISTICS
+from xrlcore.policies.registry import AGENTS, HEURISTICS
 
 _ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
 NEUTRAL = "#8b919a"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.heuristics import hop_table
 from xrlcore.sim.features import feature_count
-from xrlcore.sim.layout import (
+from xrlcore.sim.records import (
     AVG_BLOCK,
     BIT_RATE,
     DST,

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from xrlcore.errors import InputError, describe, quote
-from xrlcore.sim.layout import Array
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 
 PolicyFunction = Callable[[Array, Array], ArrayLike]

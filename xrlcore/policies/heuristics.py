@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from xrlcore.jit import inline
 from xrlcore.sim.features import route_columns
 from xrlcore.sim.kernels import Decide, try_route
-from xrlcore.sim.layout import DST, FIRST_FIT, INIT_INDEX, REQ_SLOTS, SRC, Array, Fabric, Offer
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import DST, FIRST_FIT, INIT_INDEX, REQ_SLOTS, SRC, Array, Fabric, Offer
 from xrlcore.sim.scenario import Scenario
 
 

@@ -17,7 +17,8 @@ from xrlcore.jit import inline, kernel
 from xrlcore.policies.coding import Coding, CodingName, encode, make_coding
 from xrlcore.sim.features import feature_count
 from xrlcore.sim.kernels import Decide
-from xrlcore.sim.layout import (
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import (
     DST,
     FIRST_FIT,
     INIT_INDEX,
@@ -28,7 +29,6 @@ from xrlcore.sim.layout import (
     Fabric,
     Offer,
 )
-from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
 
 Activation = Literal["relu", "tanh"]

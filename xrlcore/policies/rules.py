@@ -10,7 +10,8 @@ from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
 from xrlcore.sim.features import feature_count
 from xrlcore.sim.kernels import Decide
-from xrlcore.sim.layout import (
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import (
     FIRST_FIT,
     INIT_INDEX,
     REQUEST_FEATURES,
@@ -19,7 +20,6 @@ from xrlcore.sim.layout import (
     Fabric,
     Offer,
 )
-from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
 
 Rule = Mapping[str, Any]

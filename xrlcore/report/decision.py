@@ -12,7 +12,7 @@ from xrlcore.diagnosis.reasons import contrast, reasons
 from xrlcore.diagnosis.what_if import what_if_sentence
 from xrlcore.plots import miss
 from xrlcore.plots.attribution import feature_pushes, force_plot
-from xrlcore.plots.costs import options_chart
+from xrlcore.plots.cost_charts import options_chart
 from xrlcore.plots.effects import reasons_chart
 from xrlcore.report.render import render
 from xrlcore.sim.features import action_labels

@@ -1,7 +1,7 @@
 """Lightpaths in a binary heap by end time. `heapq` needs lists, which kernels cannot hold."""
 
 from xrlcore.jit import inline
-from xrlcore.sim.layout import Array
+from xrlcore.sim.records import Array
 
 
 @inline

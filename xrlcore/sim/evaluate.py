@@ -16,8 +16,8 @@ from xrlcore.intervals import Interval, rate_interval
 from xrlcore.jit import kernel
 from xrlcore.limits import MAX_REQUESTS
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.layout import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.sim.layout import INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES, Array
+from xrlcore.sim.records import INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES, Array
 
 _REQUEST = {"bit_rate": "Bit rate", "src_node": "Source", "dst_node": "Destination"}
 _ROUTE = {

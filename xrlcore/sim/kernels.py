@@ -9,7 +9,7 @@ import numpy as np
 
 from xrlcore.jit import inline, kernel
 from xrlcore.sim.departures import make_room, remove_first
-from xrlcore.sim.layout import (
+from xrlcore.sim.records import (
     ACCEPTED,
     AVG_BLOCK,
     BIT_RATE,

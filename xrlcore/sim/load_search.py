@@ -14,8 +14,8 @@ from xrlcore.limits import MAX_LOAD
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
 from xrlcore.sim.kernels import Decide, try_route
-from xrlcore.sim.layout import FIRST_FIT, Fabric, Offer
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import FIRST_FIT, Fabric, Offer
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import PoissonTraffic, pair_weights
 from xrlcore.text import percent

@@ -13,8 +13,8 @@ from pyarrow import csv
 from xrlcore.files import replacing
 from xrlcore.sim.evaluate import Recorder
 from xrlcore.sim.features import feature_names
-from xrlcore.sim.layout import VERDICTS
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.simulator import Log
 from xrlcore.text import escape_cell
 

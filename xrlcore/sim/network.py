@@ -13,7 +13,7 @@ from xrlcore.network.modulation import SLOT_GBPS, Modulation, best_modulation
 from xrlcore.network.routes import RouteTable
 from xrlcore.network.topology import Topology
 from xrlcore.sim.kernels import slots_needed
-from xrlcore.sim.layout import Array, Fabric
+from xrlcore.sim.records import Array, Fabric
 
 
 def gbps_a_slot(modulation: Modulation) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.sim.kernels import Decide
-from xrlcore.sim.layout import Array
+from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SETTINGS_BYTES
 from xrlcore.locations import study_folders
 from xrlcore.network.readers import NAMES, SUFFIXES, read_topology
-from xrlcore.network.sources import is_file
 from xrlcore.network.topology import Topology
 from xrlcore.sim import spellings
 from xrlcore.sim.scenario import Scenario

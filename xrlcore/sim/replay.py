@@ -16,9 +16,9 @@ from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import action_masks
 from xrlcore.sim.interventions import Intervention
-from xrlcore.sim.layout import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
 from xrlcore.sim.network import Network, Route
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
 from xrlcore.sim.traffic import Traffic
 

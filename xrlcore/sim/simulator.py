@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from xrlcore.errors import InputError
 from xrlcore.sim import kernels
 from xrlcore.sim.features import action_masks, feature_count
-from xrlcore.sim.layout import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
 from xrlcore.sim.spectrum import pack, unpack
 
 

@@ -8,7 +8,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from xrlcore.jit import inline
-from xrlcore.sim.layout import Words
+from xrlcore.sim.records import Words
 
 ZERO, ONE, ALL = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_BIT_RATES
 from xrlcore.network.builtin import DEEPRMSA_DEMANDS, NSFNET
 from xrlcore.network.modulation import MODULATION_TABLES
-from xrlcore.network.sources import is_file
 from xrlcore.network.topology import Demand, Topology
 
 TRAFFIC_NAMES = ("uniform", "demands", "deeprmsa")

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from xrlcore.errors import InputError
+from xrlcore.inputs.columns import BIT_RATE, SECONDS, SOURCE, TARGET, Column
+from xrlcore.inputs.sheets import open_sheets
+from xrlcore.inputs.table import Rows, Table, find_table, require_table
+from xrlcore.inputs.times import Calendar, durations, is_date
 from xrlcore.limits import MAX_BIT_RATE, MAX_TRACE_ROWS
-from xrlcore.network.tables.columns import BIT_RATE, SECONDS, SOURCE, TARGET, Column
-from xrlcore.network.tables.sheets import open_sheets
-from xrlcore.network.tables.table import Rows, Table, find_table, require_table
-from xrlcore.network.tables.times import Calendar, durations, is_date
 from xrlcore.network.topology import Topology
-from xrlcore.sim.layout import REQUEST, Array
+from xrlcore.sim.records import REQUEST, Array
 
 _ARRIVAL = Column("arrival arrival_time start start_time timestamp time", SECONDS)
 _HOLDING = Column("holding holding_time duration", SECONDS)

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from xrlcore.errors import InputError, quote
 from xrlcore.jit import inline, kernel
 from xrlcore.limits import MAX_BIT_RATE, MAX_SEED
-from xrlcore.sim.layout import REQUEST, Array
+from xrlcore.sim.records import REQUEST, Array
 from xrlcore.sim.scenario import TRUNCATE_AT, Scenario
 
 Purpose = Literal["run", "train", "collect", "fork"]
@@ -205,7 +205,7 @@ class TraceTraffic(Traffic):
 def check_requests(requests: Array, nodes: int) -> None:
     """Refuse requests made outside this module before they reach a kernel."""
     if requests.dtype != REQUEST:
-        raise InputError("Requests must be an array of xrlcore.sim.layout.REQUEST records.")
+        raise InputError("Requests must be an array of xrlcore.sim.records.REQUEST records.")
     src, dst, bit_rate = requests["src"], requests["dst"], requests["bit_rate"]
     rules = {
         "two different nodes of the topology": (np.minimum(src, dst) >= 0)

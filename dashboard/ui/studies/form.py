@@ -10,13 +10,13 @@ from ui import state
 from xrlcore import serving
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD
-from xrlcore.pipeline.jobs import look
-from xrlcore.pipeline.proposal import Proposal, explainable, suggested_name
-from xrlcore.pipeline.runner import INSTALL_TRAIN, can_train
+from xrlcore.pipeline.execution.jobs import look
+from xrlcore.pipeline.execution.proposal import Proposal, explainable, suggested_name
+from xrlcore.pipeline.execution.run_study import INSTALL_TRAIN, can_train
+from xrlcore.pipeline.execution.workers import core_count
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.pipeline.workers import core_count
-from xrlcore.policies.names import DESCRIPTIONS, VARIANTS
+from xrlcore.policies.registry import DESCRIPTIONS, VARIANTS
 from xrlcore.text import duration, escape_markdown, plural
 
 _BUDGETS = {"Quick": QUICK, "Full": {}}

@@ -11,9 +11,9 @@ import streamlit as st
 from ui import show, state
 from xrlcore import serving
 from xrlcore.errors import InputError
-from xrlcore.pipeline import jobs
-from xrlcore.pipeline.jobs import Job
-from xrlcore.pipeline.status import Status
+from xrlcore.pipeline.execution import jobs
+from xrlcore.pipeline.execution.jobs import Job
+from xrlcore.pipeline.execution.status import Status
 from xrlcore.serving import Place
 from xrlcore.text import duration, escape_markdown, some
 

@@ -11,12 +11,12 @@ from ui import show, surrogate
 from ui.priced import show_costs
 from ui.why.controls import widget_key
 from ui.why.present import later
+from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis import comparisons, forks, opinions, reasons
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.diagnosis.findings import Findings
-from xrlcore.pipeline.shapley import Shapley
 from xrlcore.plots.effects import fork_chart, reasons_chart
-from xrlcore.policies.costed import CostedPolicy
+from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.features import action_labels
 from xrlcore.text import escape_markdown
 
@@ -29,7 +29,7 @@ def show_reasoning(findings: Findings) -> None:
         _opinions(findings)
     st.subheader("The policy's own reasons", anchor=False)
     with st.container():
-        if isinstance(moment.policy, CostedPolicy):
+        if isinstance(moment.policy, CostPolicy):
             findings.costs = costs_of(moment)
             show_costs(moment)
         else:

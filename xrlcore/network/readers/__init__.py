@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.inputs.sources import check_items, encoding_of, is_file, is_zip, parsing, read_bytes
 from xrlcore.limits import MAX_KM
 from xrlcore.network.builtin import TOPOLOGIES
 from xrlcore.network.readers import catalogue, gnpy, graphs, rl_gym, sndlib
 from xrlcore.network.readers.assemble import assemble
 from xrlcore.network.readers.draft import Draft
-from xrlcore.network.sources import check_items, encoding_of, is_file, is_zip, parsing, read_bytes
 from xrlcore.network.topology import Topology
 
 if TYPE_CHECKING:

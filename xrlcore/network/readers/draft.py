@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from xrlcore.errors import InputError, quote
+from xrlcore.inputs.columns import LABEL, LATITUDE, LENGTH, LONGITUDE, Column, find_column
 from xrlcore.limits import MAX_KM, MAX_LINKS, MAX_NODES
-from xrlcore.network.tables.columns import LABEL, LATITUDE, LENGTH, LONGITUDE, Column, find_column
 from xrlcore.text import clean_name
 
 Point = tuple[float, float]

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from xrlcore.network.readers.draft import MOST_EDGES, Draft
-from xrlcore.network.tables.columns import (
+from xrlcore.inputs.columns import (
     LABEL,
     LATITUDE,
     LENGTH,
@@ -17,8 +16,9 @@ from xrlcore.network.tables.columns import (
     Column,
     squeeze,
 )
-from xrlcore.network.tables.sheets import Sheet, open_sheets
-from xrlcore.network.tables.table import Table, find_table, require_table
+from xrlcore.inputs.sheets import Sheet, open_sheets
+from xrlcore.inputs.table import Table, find_table, require_table
+from xrlcore.network.readers.draft import MOST_EDGES, Draft
 from xrlcore.text import some
 
 _X, _Y = Column("x"), Column("y")

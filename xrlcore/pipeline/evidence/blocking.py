@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xrlcore.intervals import Interval, mean_interval, rate_interval
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.loads import TARGET_BLOCKING
-from xrlcore.policies.names import FIRST_FIT_HEURISTICS, HEURISTICS
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
+from xrlcore.policies.registry import FIRST_FIT_HEURISTICS, HEURISTICS
 from xrlcore.sim.scenario import EPISODE_REQUESTS
 
 FREE_POLICIES = ("priced", "mscl")
@@ -54,9 +54,9 @@ class Standing(NamedTuple):
     difference: Interval | None  # from the rival
 
 
-def standings(figures: Figures) -> list[Standing]:
+def standings(measured: Measurements) -> list[Standing]:
     """First-fit policies, best first; then those that are free to do more."""
-    scores = figures.by_policy("score")
+    scores = measured.by_policy("score")
     blocking = {name: blocking_of(seeds) for name, seeds in scores.items()}
     order = sorted(scores, key=lambda name: (name in FREE_POLICIES, blocking[name].mean))
     found = []

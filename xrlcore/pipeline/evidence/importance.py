@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from xrlcore.attribution.choices import FAMILIES, Target
 from xrlcore.intervals import Interval, mean_interval
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.settings import FAMILIES, Target
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.task import Subject
 from xrlcore.sim.features import feature_groups
-from xrlcore.sim.layout import REQUEST_FEATURES, ROUTE_FEATURES, Array
+from xrlcore.sim.records import REQUEST_FEATURES, ROUTE_FEATURES, Array
 
 
-def usual_family(figures: Figures, target: Target) -> str:
+def usual_family(measured: Measurements, target: Target) -> str:
     """The family chosen most often. One family serves all agents, as families rank differently."""
-    chosen = Counter(summary[target]["family"] for summary in figures.of("explain").values())
+    chosen = Counter(summary[target]["family"] for summary in measured.of("explain").values())
     return max(FAMILIES, key=lambda family: chosen[family])
 
 
@@ -28,10 +28,10 @@ def sizes(summary: Any, target: Target, family: str) -> Array:
     return np.asarray(np.sum(summary[target]["importance"][family], axis=0))
 
 
-def importances(figures: Figures, target: Target, family: str) -> dict[Subject, Array]:
+def importances(measured: Measurements, target: Target, family: str) -> dict[Subject, Array]:
     return {
         subject: sizes(summary, target, family)
-        for subject, summary in figures.of("explain").items()
+        for subject, summary in measured.of("explain").items()
     }
 
 

@@ -6,7 +6,7 @@ import math
 
 from xrlcore.policies.rules import Rule
 from xrlcore.sim.features import feature_labels, feature_names, route_label
-from xrlcore.sim.layout import BIT_RATE, DST, REQUEST_FEATURES, ROUTE_FEATURES, SRC
+from xrlcore.sim.records import BIT_RATE, DST, REQUEST_FEATURES, ROUTE_FEATURES, SRC
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import some
 

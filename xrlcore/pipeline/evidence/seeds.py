@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.attribution.choices import Target
 from xrlcore.pipeline.evidence.importance import importances, shares
-from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.names import VARIANTS
-from xrlcore.sim.layout import Array
+from xrlcore.policies.registry import VARIANTS
+from xrlcore.sim.records import Array
 
 SIGNIFICANT = 0.05
 ALIKE = 1.25
@@ -89,16 +89,16 @@ def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
     )
 
 
-def importance_contrast(figures: Figures, target: Target, family: str) -> Contrast | None:
-    found = importances(figures, target, family)
+def importance_contrast(measured: Measurements, target: Target, family: str) -> Contrast | None:
+    found = importances(measured, target, family)
     return contrast({agent: shares(values) for agent, values in found.items()})
 
 
-def contrasts(figures: Figures, target: Target, family: str) -> dict[str, Contrast]:
+def contrasts(measured: Measurements, target: Target, family: str) -> dict[str, Contrast]:
     """For "importance", "route use" and "blocking", where there are agents enough."""
-    scores = figures.of("score").items()
+    scores = measured.of("score").items()
     found = {
-        "importance": importance_contrast(figures, target, family),
+        "importance": importance_contrast(measured, target, family),
         "route use": contrast({agent: shares(score["route_use"]) for agent, score in scores}),
         "blocking": contrast(
             {a: [score["blocking"], 1 - score["blocking"]] for a, score in scores}

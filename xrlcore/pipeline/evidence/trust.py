@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xrlcore.attribution.choices import Target
 from xrlcore.intervals import Interval
-from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.evidence.importance import rank_agreement, sizes
-from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.evidence.measurements import Measurements
 
 AGREEMENT = 0.7
 """Two rankings agree if their rank correlation reaches this."""
@@ -36,11 +36,11 @@ class Trust(NamedTuple):
         }
 
 
-def trust(figures: Figures, target: Target) -> list[Trust]:
+def trust(measured: Measurements, target: Target) -> list[Trust]:
     """For each policy that takes more than one action: there is nothing to rank otherwise."""
     found = []
-    for subject, checks in figures.of("checks").items():
-        summary = figures.of("explain").get(subject)
+    for subject, checks in measured.of("checks").items():
+        summary = measured.of("explain").get(subject)
         if not summary or len(summary[target]["classes"]) < 2:
             continue
         chosen, direct, curve = (

@@ -5,11 +5,11 @@ The Compare page and `xrl report` both show these, so they always say the same.
 
 from collections.abc import Callable
 
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.report.sections import behaviour, features, paper, performance, rules, surrogates
 from xrlcore.report.sections.parts import Choices, Section
 
-VIEWS: dict[str, Callable[[Figures, Choices], list[Section]]] = {
+VIEWS: dict[str, Callable[[Measurements, Choices], list[Section]]] = {
     "Blocking": performance.blocking,
     "Load": performance.load,
     "Decisions": behaviour.decisions,

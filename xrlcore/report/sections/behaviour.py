@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.pipeline.evidence.blocking import FREE_POLICIES, blocking_of, standings
-from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.evidence.importance import rank_agreement, shares
-from xrlcore.pipeline.evidence.verdicts import span
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
-from xrlcore.policies.names import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.policies.registry import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
 from xrlcore.report.sections.parts import Chart, Choices, Section, Table, listed, waiting
 from xrlcore.sim.features import feature_labels, route_label
-from xrlcore.sim.layout import VERDICTS
+from xrlcore.sim.records import VERDICTS
 from xrlcore.text import percent, plural
 
 _NAMED_ROUTES = 5
@@ -101,22 +101,22 @@ def _route_use(scores: dict[str, list[Any]]) -> Section:
     return Section("Route use", answer, [Chart("route-use", chart, caption)])
 
 
-def decisions(figures: Figures, choices: Choices) -> list[Section]:
-    by_policy = figures.by_policy("score")
-    if not (scores := {found.policy: by_policy[found.policy] for found in standings(figures)}):
+def decisions(measured: Measurements, choices: Choices) -> list[Section]:
+    by_policy = measured.by_policy("score")
+    if not (scores := {found.policy: by_policy[found.policy] for found in standings(measured)}):
         return waiting("Verdicts", "decisions to count")
     return [_verdicts(scores), _route_use(scores)]
 
 
-def learning(figures: Figures, choices: Choices) -> list[Section]:
+def learning(measured: Measurements, choices: Choices) -> list[Section]:
     points = pd.DataFrame(
         {"policy": agent.name, "seed": agent.seed, **point}
-        for agent, curve in figures.of("train").items()
+        for agent, curve in measured.of("train").items()
         for point in curve
     )
     if points.empty:
         return waiting("Learning curves", "learning curves")
-    best = {s.policy: s.blocking.mean for s in standings(figures)}
+    best = {s.policy: s.blocking.mean for s in standings(measured)}
     sections: list[Section] = []
     for title, agents, rivals, unit in (
         ("Learning curves", VARIANTS, FIRST_FIT_HEURISTICS, "training steps"),
@@ -153,8 +153,8 @@ def _stage(step: int) -> str:
     return f"{step:,} steps" if step else "untrained"
 
 
-def maturity(figures: Figures, choices: Choices) -> list[Section]:
-    if not (agents := figures.by_policy("maturity")):
+def maturity(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (agents := measured.by_policy("maturity")):
         return waiting("How an agent matures", "explained checkpoints")
     name = choices.policy_among(agents)
     stages = {_stage(seeds[0]["step"]): seeds for seeds in zip(*agents[name], strict=False)}
@@ -173,7 +173,7 @@ def maturity(figures: Figures, choices: Choices) -> list[Section]:
     over = f"Means over {plural(len(old), 'seed')}, on the same requests."
     verdicts = Section(f"How {name} matures", answer, [_verdict_chart("maturity", stages, over)])
 
-    labels = feature_labels(figures.scenario.k)
+    labels = feature_labels(measured.scenario.k)
     weight = {
         stage: np.mean([shares(seed["importance"]) for seed in seeds], axis=0)
         for stage, seeds in stages.items()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from xrlcore.pipeline import readings
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.explanations import Explanations
+from xrlcore.attribution import captions as readings
+from xrlcore.attribution.explanations import Explanations
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.plots import curves
 from xrlcore.plots.summary import beeswarm
-from xrlcore.policies.priced import Priced
+from xrlcore.policies.cost.priced import Priced
 from xrlcore.report.sections.parts import Chart, Section
 from xrlcore.sim.features import action_labels
 
@@ -32,9 +32,9 @@ def _summary_plots(name: str, found: Explanations, nodes: tuple[str, ...]) -> Se
     return Section(f"What drives {name}", " ".join(dict.fromkeys(answers)), parts)
 
 
-def explanations(figures: Figures) -> list[Section]:
+def explanations(measured: Measurements) -> list[Section]:
     """SHAP summary plots (the paper's Fig. 3) of each first seed, and what `priced` learned."""
-    if not (study := figures.study):
+    if not (study := measured.study):
         return []
     sections = []
     for subject in study.subjects("explain"):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence import importance as sizes
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.seeds import Contrast, contrasts
-from xrlcore.pipeline.settings import FAMILIES
 from xrlcore.plots.compare import Measure, grouped_bars, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
 from xrlcore.report.sections.parts import (
@@ -21,7 +21,7 @@ from xrlcore.report.sections.parts import (
     waiting,
 )
 from xrlcore.sim.features import feature_labels, feature_names, group_labels
-from xrlcore.sim.layout import Array
+from xrlcore.sim.records import Array
 
 _MOST_FEATURES = 43  # all of them up to k = 8
 _KINDS = {"Two seeds of one variant": NEUTRAL, "Two variants": TOWARDS}
@@ -45,9 +45,9 @@ def _bars(seeds: dict[str, list[Array]], labels: list[str], name: str) -> pd.Dat
     )
 
 
-def importance(figures: Figures, choices: Choices) -> list[Section]:
-    title, family, k = "Feature importance", choices.family_in(figures), figures.scenario.k
-    if not (summaries := figures.by_policy("explain")):
+def importance(measured: Measurements, choices: Choices) -> list[Section]:
+    title, family, k = "Feature importance", choices.family_in(measured), measured.scenario.k
+    if not (summaries := measured.by_policy("explain")):
         return waiting(title, "SHAP values")
     seeds = {
         name: [sizes.sizes(summary, choices.target, family) for summary in found]
@@ -128,9 +128,9 @@ def _contrast(measure: str, found: Contrast, note: str) -> Section:
     return Section(f"Seeds against variants: {measure}", answer, [chart])
 
 
-def seeds(figures: Figures, choices: Choices) -> list[Section]:
-    family = choices.family_in(figures)
-    if not (found := contrasts(figures, choices.target, family)):
+def seeds(measured: Measurements, choices: Choices) -> list[Section]:
+    family = choices.family_in(measured)
+    if not (found := contrasts(measured, choices.target, family)):
         answer = (
             "It takes at least two variants with two seeds each to tell a variant's effect from a "
             "seed's luck. Run the study with “--seeds 3”, or set Seeds on the Studies page."

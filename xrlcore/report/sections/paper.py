@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from xrlcore.pipeline.evidence.claims import paper_claims
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.evidence.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
-from xrlcore.policies.names import VARIANTS
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.claims import paper_claims
+from xrlcore.pipeline.evidence.paper.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
+from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.sections.parts import Choices, Part, Section, Table, waiting
 from xrlcore.sim.presets import load_scenario
 
@@ -21,11 +21,11 @@ _METHOD = (
 )
 
 
-def paper(figures: Figures, choices: Choices) -> list[Section]:
+def paper(measured: Measurements, choices: Choices) -> list[Section]:
     title = "The paper's claims"
-    if not VARIANTS.keys() & figures.by_policy("score").keys():
+    if not VARIANTS.keys() & measured.by_policy("score").keys():
         return waiting(title, "PPO agents to test them on")
-    claims = paper_claims(figures)
+    claims = paper_claims(measured)
     counts = Counter(claim.verdict for claim in claims)
     held, failed = counts[HOLDS], counts[FAILS]
     answer = (
@@ -34,9 +34,9 @@ def paper(figures: Figures, choices: Choices) -> list[Section]:
         f"{counts[CALIBRATED]} is calibrated, not tested."
     )
     notes = []
-    if figures.scenario.fingerprint != load_scenario("paper").fingerprint:
+    if measured.scenario.fingerprint != load_scenario("paper").fingerprint:
         notes.append("This is not the paper's setting. The study named paper comes closest to it.")
-    if all(len(seeds) < 2 for seeds in figures.by_policy("score").values()):
+    if all(len(seeds) < 2 for seeds in measured.by_policy("score").values()):
         notes.append("With one seed a variant, most claims cannot be judged.")
     table = [
         {

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from xrlcore.attribution.choices import Target
 from xrlcore.intervals import Interval
-from xrlcore.pipeline.evidence.figures import Figures
 from xrlcore.pipeline.evidence.importance import usual_family
-from xrlcore.pipeline.settings import Target
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.text import percent
 
 if TYPE_CHECKING:
@@ -52,8 +52,8 @@ class Choices:
     policy: str = "masked"
     rules: int = 8
 
-    def family_in(self, figures: Figures) -> str:
-        return self.family or usual_family(figures, self.target)
+    def family_in(self, measured: Measurements) -> str:
+        return self.family or usual_family(measured, self.target)
 
     def policy_among(self, names: Iterable[str]) -> str:
         known = list(names)

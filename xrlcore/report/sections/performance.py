@@ -12,10 +12,10 @@ from xrlcore.pipeline.evidence.blocking import (
     load_points,
     standings,
 )
-from xrlcore.pipeline.evidence.figures import Figures
-from xrlcore.pipeline.loads import TARGET_BLOCKING
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
 from xrlcore.plots.compare import Measure, blocked, dots, lines
-from xrlcore.policies.names import DESCRIPTIONS, FIRST_FIT_HEURISTICS, HEURISTICS, VARIANTS
+from xrlcore.policies.registry import DESCRIPTIONS, FIRST_FIT_HEURISTICS, HEURISTICS, VARIANTS
 from xrlcore.report.sections.parts import (
     HOW_TO_RUN,
     Chart,
@@ -38,9 +38,9 @@ def _label(policy: str) -> str:
     return f"{policy} (more routes, any slot)" if policy in FREE_POLICIES else policy
 
 
-def _fairness(figures: Figures, step: str) -> list[str]:
-    free = [name for name in FREE_POLICIES if name in figures.by_policy(step)]
-    routes = plural(figures.scenario.k, "route")
+def _fairness(measured: Measurements, step: str) -> list[str]:
+    free = [name for name in FREE_POLICIES if name in measured.by_policy(step)]
+    routes = plural(measured.scenario.k, "route")
     text = (
         f"Not a like-for-like contest with the rest: {listed(free or [''])} can use more routes "
         f"and any slot, while the others take the first fit on {routes}."
@@ -82,10 +82,10 @@ def _blocking_answer(everyone: list[Standing]) -> str:
     return " ".join(sentences)
 
 
-def blocking(figures: Figures, choices: Choices) -> list[Section]:
-    if not (everyone := standings(figures)):
+def blocking(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (everyone := standings(measured)):
         return waiting("Blocking", "blocking figures")
-    scores = figures.by_policy("score")
+    scores = measured.by_policy("score")
     rows = pd.DataFrame(
         {"label": _label(s.policy), "policy": s.policy, "text": percent(s.blocking.mean)}
         | columns(s.blocking, "blocking")
@@ -93,14 +93,14 @@ def blocking(figures: Figures, choices: Choices) -> list[Section]:
     )
     chart = dots(rows, blocked(rows["low"].min(), rows["high"].max()))
     caption = (
-        f"Left is better. Every policy met the same {figures.requests:,} unseen requests at "
-        f"{figures.scenario.load:g} Erlang. Whiskers are {_INTERVALS}."
+        f"Left is better. Every policy met the same {measured.requests:,} unseen requests at "
+        f"{measured.scenario.load:g} Erlang. Whiskers are {_INTERVALS}."
     )
     table = [
         {
             "Policy": s.policy,
             "What it is": DESCRIPTIONS.get(s.policy, "your own policy"),
-            "Seeds": str(s.seeds) if s.policy in figures.by_policy("train") else "",
+            "Seeds": str(s.seeds) if s.policy in measured.by_policy("train") else "",
             "Blocking": percent(s.blocking.mean),
             "95% interval": bounds(s.blocking),
             "Of bit rate": percent(sum(x["bitrate_blocking"] for x in scores[s.policy]) / s.seeds),
@@ -110,10 +110,10 @@ def blocking(figures: Figures, choices: Choices) -> list[Section]:
     ]
     used = [column for column in table[0] if any(row[column] for row in table)]
     table = [{column: row[column] for column in used} for row in table]
-    untrained = [f"No agent is trained here yet. {HOW_TO_RUN}"] * (not figures.of("train"))
+    untrained = [f"No agent is trained here yet. {HOW_TO_RUN}"] * (not measured.of("train"))
     parts: list[Part] = [
         Chart("blocking", chart, caption),
-        *_fairness(figures, "score"),
+        *_fairness(measured, "score"),
         *untrained,
         Table(
             "blocking-table", table, "A difference is clear if its paired interval leaves out 0."
@@ -177,8 +177,8 @@ def _load_answer(carried: dict[str, float]) -> str:
     return " ".join(sentences) or "No load gives any policy 1% blocking here."
 
 
-def load(figures: Figures, choices: Choices) -> list[Section]:
-    if not (curves := figures.by_policy("loads")):
+def load(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (curves := measured.by_policy("loads")):
         return waiting("Blocking against load", "load curves")
     carried = {name: carried_load(seeds) for name, seeds in curves.items()}
     reached = {name: found.mean for name, found in carried.items() if found}
@@ -190,8 +190,8 @@ def load(figures: Figures, choices: Choices) -> list[Section]:
     # A log axis has no 0, and a handful of rejections is no estimate.
     rows = rows[rows["blocking"] >= TARGET_BLOCKING / 100]
     rows = rows.assign(low=rows["low"].clip(lower=TARGET_BLOCKING / 100))
-    scenario, parts = figures.scenario, []
-    mark = f"{'Trained at' if figures.of('train') else 'This scenario:'} {scenario.load:g} Erlang"
+    scenario, parts = measured.scenario, []
+    mark = f"{'Trained at' if measured.of('train') else 'This scenario:'} {scenario.load:g} Erlang"
     if len(rows):
         chart = lines(
             rows,
@@ -218,5 +218,5 @@ def load(figures: Figures, choices: Choices) -> list[Section]:
     if scenario.truncate_holding:
         real = scenario.real_load / scenario.load
         caption += f" Holding times are truncated, so the real load is {real:.2f} of these."
-    rest: list[Part] = [*_fairness(figures, "loads"), Table("carried-load", table, caption)]
+    rest: list[Part] = [*_fairness(measured, "loads"), Table("carried-load", table, caption)]
     return [Section("Blocking against load", _load_answer(reached), [*parts, *rest])]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from xrlcore.pipeline.evidence.blocking import blocking_of
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rule_texts import conditions
 from xrlcore.report.sections.parts import Choices, Section, Table, bounds, waiting
 from xrlcore.sim.features import action_labels
@@ -22,12 +22,12 @@ def _size_row(name: str, accuracy: float, score: Any) -> dict[str, str]:
     }
 
 
-def rules(figures: Figures, choices: Choices) -> list[Section]:
-    if not (found := figures.of("rules")):
+def rules(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (found := measured.of("rules")):
         return waiting("A policy as rules", "rules")
     name = choices.policy_among(subject.name for subject in found)
     subject = next(subject for subject in found if subject.name == name)
-    (baseline, *sets), original = found[subject], figures.of("score").get(subject)
+    (baseline, *sets), original = found[subject], measured.of("score").get(subject)
     shown = [baseline, *(one for one in sets if len(one["rules"]) <= choices.rules)][-1]
     count = len(shown["rules"])
     against = f"{percent(original['blocking'])} for {name} itself and " if original else ""
@@ -37,10 +37,10 @@ def rules(figures: Figures, choices: Choices) -> list[Section]:
         f"blocks {percent(shown['score']['blocking'])}, against {against}"
         f"{percent(baseline['score']['blocking'])} for ksp-ff."
     )
-    labels = action_labels(figures.scenario.k)
+    labels = action_labels(measured.scenario.k)
     table = [
         {
-            "When": conditions(rule, figures.scenario),
+            "When": conditions(rule, measured.scenario),
             "Choose": labels[rule["action"]],
             "Requests": percent(rule["share"]),
             "Matches": "" if rule["agrees"] is None else f"{rule['agrees']:.0%}",

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from xrlcore.pipeline.evidence.claims import fold_values
-from xrlcore.pipeline.evidence.figures import Figures
+from xrlcore.attribution.choices import FAMILIES
+from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.claims import fold_values
+from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
-from xrlcore.pipeline.evidence.verdicts import span
-from xrlcore.pipeline.fidelity import MIN_CLASS_ROWS
-from xrlcore.pipeline.settings import FAMILIES
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.report.sections.parts import (
@@ -106,8 +106,8 @@ def _by_class(name: str, fit: Any) -> Section:
     )
 
 
-def fidelity(figures: Figures, choices: Choices) -> list[Section]:
-    found = figures.by_policy("fit").items()
+def fidelity(measured: Measurements, choices: Choices) -> list[Section]:
+    found = measured.by_policy("fit").items()
     if not (fits := {name: [seed[choices.target] for seed in seeds] for name, seeds in found}):
         return waiting("Fidelity", "surrogates")
     everyone = [fit for seeds in fits.values() for fit in seeds]
@@ -152,10 +152,10 @@ def _trust_row(found: Trust) -> dict[str, str]:
     }
 
 
-def tests(figures: Figures, choices: Choices) -> list[Section]:
+def tests(measured: Measurements, choices: Choices) -> list[Section]:
     title = "Tests of the explanations"
-    if not (found := trust(figures, choices.target)):
-        if figures.of("checks"):
+    if not (found := trust(measured, choices.target)):
+        if measured.of("checks"):
             return [
                 Section(title, "Each policy always does one thing, so there is nothing to test.")
             ]
@@ -174,7 +174,7 @@ def tests(figures: Figures, choices: Choices) -> list[Section]:
     )
     name = choices.policy_among(one.policy for one in found)
     own = [one for one in found if one.policy == name]
-    curves = [seed["deletion"][choices.target] for seed in figures.by_policy("checks")[name]]
+    curves = [seed["deletion"][choices.target] for seed in measured.by_policy("checks")[name]]
     rows = pd.DataFrame(
         {"series": label, "replaced": count, "changed": fmean(c[order][at] for c in curves)}
         for order, label in _ORDERS.items()

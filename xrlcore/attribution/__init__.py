@@ -1,0 +1,1 @@
+"""Shapley values of a policy, and the tree ensembles that imitate one."""

@@ -1,1 +1,0 @@
-"""The one reader of tables: CSV and xlsx, as people save them."""

@@ -1,0 +1,212 @@
+"""The claims of Ayoub, Natalino and Monti (OFC 2024), each judged on a study by a stated rule.
+
+As in the paper, surrogates are Random Forests on the `action` target.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from statistics import fmean
+from typing import Any
+
+from xrlcore.attribution.choices import FAMILIES
+from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
+from xrlcore.pipeline.evidence.blocking import blocking_of, difference, episode_reward
+from xrlcore.pipeline.evidence.importance import effective_routes, importances, of_largest
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.insets import inset_claims
+from xrlcore.pipeline.evidence.paper.verdicts import (
+    CALIBRATED,
+    FAILS,
+    HOLDS,
+    NOT_MEASURED,
+    UNANIMOUS,
+    UNKNOWN,
+    Claim,
+    span,
+    unanimous,
+)
+from xrlcore.pipeline.evidence.seeds import ALIKE, SIGNIFICANT, importance_contrast
+from xrlcore.policies.registry import VARIANTS
+from xrlcore.sim.records import FREE_PATH, REQUEST_FEATURES, Array
+from xrlcore.text import plural
+
+FOREST = "random_forest"
+MASKING_GAIN = 0.13
+FEATURE_6 = REQUEST_FEATURES + FREE_PATH
+PAPER_FIDELITY = {  # its Fig. 1: the lowest and highest over folds
+    "allowed": {"accuracy": (0.84, 0.94), "macro_f1": (0.75, 0.85), "reject": (0.75, 1.0)},
+    "penalized": {"accuracy": (0.77, 0.91), "macro_f1": (0.74, 0.84), "reject": (0.67, 0.9)},
+    "masked": {"accuracy": (0.84, 0.94), "macro_f1": (0.77, 0.84), "reject": (0.75, 1.0)},
+}
+
+
+def _reward(measured: Measurements, variant: str) -> float | None:
+    scores = measured.by_policy("score").get(variant)
+    penalty = VARIANTS[variant].rejection_reward
+    return episode_reward(blocking_of(scores).mean, penalty) if scores else None
+
+
+def _penalty(measured: Measurements) -> Claim:
+    before, after = _reward(measured, "allowed"), _reward(measured, "penalized")
+    finding = NOT_MEASURED
+    if before and after is not None:
+        finding = f"From {before:.0f} to {after:.0f}: {after / before - 1:+.1%}."
+    return Claim(
+        "Penalty",
+        "Episode reward falls by 60% from allowed to penalized.",
+        "The fall follows from the share of requests blocked. The paper states no load, and the "
+        "paper scenario's was chosen from this very figure.",
+        finding,
+        CALIBRATED,
+    )
+
+
+def _masking(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Masking",
+        f"Masking raises episode reward by {MASKING_GAIN:.0%}.",
+        "Holds if the 95% interval of the gain from penalized to masked lies above half of that, "
+        "and does not if it lies below. It takes two seeds.",
+    )
+    before, scores = _reward(measured, "penalized"), measured.by_policy("score")
+    if before is None or "masked" not in scores:
+        return claim
+    if before <= 0:
+        return claim.judged(f"penalized earns {before:.0f}, so a ratio means nothing.", UNKNOWN)
+    gap = difference(scores["masked"], scores["penalized"])
+    gain, high, low = ((episode_reward(d, -1) - episode_reward(0, -1)) / before for d in gap)
+    seeds, half = min(len(scores["masked"]), len(scores["penalized"])), MASKING_GAIN / 2
+    verdict = UNKNOWN if seeds < 2 or low <= half <= high else HOLDS if low > half else FAILS
+    finding = f"{gain:+.2%} ({low:+.2%} to {high:+.2%}), over {plural(seeds, 'seed')}."
+    return claim.judged(finding, verdict)
+
+
+def _fits(measured: Measurements) -> list[tuple[str, Any]]:
+    found = measured.of("fit").items()
+    return [(agent.name, scores["action"]) for agent, scores in found if agent.name in VARIANTS]
+
+
+def _best_imitator(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Best imitator",
+        "A Random Forest imitates every agent best.",
+        f"It has an agent's best cross-validated macro F1. {UNANIMOUS} Our forests are bounded in "
+        "leaves and rows, to keep exact SHAP quick; the paper gives no sizes.",
+    )
+    if not (fits := [fit for _, fit in _fits(measured)]):
+        return claim
+    wins = Counter(fit["chosen"] for fit in fits)
+
+    def described(family: str) -> str:
+        score = fmean(f["macro_f1"] for fit in fits for f in fit["families"][family]["folds"])
+        return f"{FAMILIES[family]} wins {wins[family]} (mean macro F1 {score:.3f})"
+
+    finding = f"Of {plural(len(fits), 'agent')}: {', '.join(map(described, FAMILIES))}."
+    return claim.judged(finding, unanimous([fit["chosen"] == FOREST for fit in fits]))
+
+
+def fold_values(folds: list[Any], measure: str) -> list[float]:
+    """One of PAPER_FIDELITY's measures in each fold; reject's precision only where it is common."""
+    if measure != "reject":
+        return [fold[measure] for fold in folds]
+    return [fold["precision"][-1] or 0 for fold in folds if fold["rows"][-1] >= MIN_CLASS_ROWS]
+
+
+def _fidelity(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Fidelity",
+        "The forest imitates closely: accuracy 0.77 to 0.94, F1 0.74 to 0.85, and precision for "
+        "reject 0.67 to 1.",
+        f"An agent's worst fold reaches the paper's lowest for its variant, in each. {UNANIMOUS}",
+    )
+    agents = [(name, fit["families"][FOREST]["folds"]) for name, fit in _fits(measured)]
+    if not agents:
+        return claim
+    reached = [
+        all(
+            value >= lowest
+            for measure, (lowest, _) in PAPER_FIDELITY[name].items()
+            for value in fold_values(folds, measure)
+        )
+        for name, folds in agents
+    ]
+    folds = [fold for _, own in agents for fold in own]
+    accuracy, f1, reject = (fold_values(folds, m) for m in ("accuracy", "macro_f1", "reject"))
+    finding = f"Accuracy {span(accuracy)}, F1 {span(f1)}"
+    finding += f", precision for reject {span(reject)}" if reject else ""
+    finding += f"; reached by {sum(reached)} of {plural(len(agents), 'agent')}."
+    if absent := [name for name, own in agents if not fold_values(own, "reject")]:
+        finding += f" Reject is absent or rare for {plural(len(absent), 'agent')}."
+    return claim.judged(finding, unanimous(reached))
+
+
+def _forests(measured: Measurements, *variants: str) -> list[Array]:
+    found = importances(measured, "action", FOREST).items()
+    return [values for agent, values in found if agent.name in variants and values.any()]
+
+
+def _variants_differ(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Variants differ",
+        "The variants lead agents to weigh features differently.",
+        f"Holds if variants differ more than seeds do, at p ≤ {SIGNIFICANT}. Does not if there are "
+        f"seeds enough for that test, and variants differ at most {ALIKE} times as much.",
+    )
+    if not (found := importance_contrast(measured, "action", FOREST)):
+        return claim.judged("It takes two variants with two seeds each.", UNKNOWN)
+    return claim.judged(
+        f"{found.between_variants:.1%} of importance moves between variants, and "
+        f"{found.between_seeds:.1%} between seeds (p = {found.p_value:.2g}).",
+        {"variant": HOLDS, "seed": FAILS}.get(found.verdict, UNKNOWN),
+    )
+
+
+def _feature_6(measured: Measurements, variant: str) -> Claim:
+    leads = variant == "allowed"
+    claim = Claim(
+        f"Feature 6, {variant}",
+        f"Route 1's free slots matter {'most' if leads else 'little'} to {variant}.",
+        f"A seed {'ranks it first' if leads else 'gives it under half of the top'}. {UNANIMOUS}",
+    )
+    if not (seeds := [of_largest(values) for values in _forests(measured, variant)]):
+        return claim
+    sizes = [float(seed[FEATURE_6]) for seed in seeds]
+    ranks = [int((seed > seed[FEATURE_6]).sum()) + 1 for seed in seeds]
+    return claim.judged(
+        f"Rank {span(ranks, 'd')} of {len(seeds[0])}, at {span(sizes)} of the top feature, over "
+        f"{plural(len(seeds), 'seed')}.",
+        unanimous([size == 1 if leads else size < 0.5 for size in sizes]),
+    )
+
+
+def _evenness(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Even routes",
+        "Masking spreads importance more evenly over the routes.",
+        "Holds if every masked agent is more even than every unmasked one, and does not if they "
+        "are no more even on average. It takes two of each.",
+    )
+    masked, others = (
+        [effective_routes(values) for values in _forests(measured, *variants)]
+        for variants in (["masked"], ["allowed", "penalized"])
+    )
+    if not masked or not others:
+        return claim
+    verdict = HOLDS if min(masked) > max(others) else UNKNOWN
+    verdict = FAILS if fmean(masked) <= fmean(others) else verdict
+    return claim.judged(
+        f"Importance is spread as if over {span(masked)} routes with masks, and {span(others)} "
+        f"without, of {measured.scenario.k}.",
+        verdict if min(len(masked), len(others)) > 1 else UNKNOWN,
+    )
+
+
+def paper_claims(measured: Measurements) -> list[Claim]:
+    judges = _penalty, _masking, _best_imitator, _fidelity, _variants_differ
+    return [
+        *(judge(measured) for judge in judges),
+        *(_feature_6(measured, variant) for variant in ("allowed", "masked")),
+        _evenness(measured),
+        *inset_claims(measured),
+    ]

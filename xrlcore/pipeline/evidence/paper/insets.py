@@ -1,0 +1,121 @@
+"""What the paper reads in its SHAP plots of the reject action (its Fig. 3)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xrlcore.pipeline.evidence.importance import shares
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, span, unanimous
+from xrlcore.sim.features import feature_names
+from xrlcore.text import plural
+
+SHOWN = 8  # features in each of the paper's plots
+FOLLOWS = 0.5  # a forest that correlates less with the agent's rejections has fitted noise
+VISIBLE = 0.2  # of the top feature's mean size; the sign of a smaller push is mostly luck
+MAINLY = 2 / 3
+_FREE_SLOTS = ("free_sl_path_", "free_sl_block_")
+
+
+class _Inset(NamedTuple):
+    name: str
+    variant: str
+    paper: str
+    features: tuple[str, ...]  # names, or their beginnings if they end in "_"
+    end: str  # "low" or "high"
+    said: str
+
+
+_INSETS = (
+    _Inset(
+        *("Inset I", "allowed", "Few free slots push allowed towards rejecting."),
+        *(_FREE_SLOTS, "low", "a route's free slots or first block size"),
+    ),
+    _Inset(
+        *("Inset II", "allowed", "Many free slots on route 3 or 4 push allowed towards rejecting."),
+        *(("free_sl_path_2", "free_sl_path_3"), "high", "the free slots of route 3 or 4"),
+    ),
+    _Inset(
+        *("Inset III", "penalized", "penalized may reject even with many free slots on route 1."),
+        *(("free_sl_path_0",), "high", "the free slots of route 1"),
+    ),
+    _Inset(
+        *("Inset IV", "penalized", "A high first slot pushes penalized towards rejecting."),
+        *(("init_index_",), "high", "a route's first slot that fits"),
+    ),
+)
+
+
+def _columns(k: int, features: tuple[str, ...]) -> list[int]:
+    return [
+        column
+        for column, name in enumerate(feature_names(k))
+        if name in features or name.rstrip("0123456789") in features
+    ]
+
+
+def _usable(checkpoints: list[Any]) -> list[Any]:
+    """Step 0 is left out: random weights can show any pattern."""
+    rejecting = (at for at in checkpoints if at["step"] and at["reject"])
+    return [at for at in rejecting if at["reject"]["follows"] >= FOLLOWS]
+
+
+def _shows(reject: Any, columns: list[int], end: str) -> bool:
+    """One of these features is in the plot, and pushes towards reject at that end of its range."""
+    plotted = np.argsort(-np.array(reject["importance"]))[:SHOWN]
+    other = reject["high" if end == "low" else "low"]
+    floor = VISIBLE * max(reject["importance"])
+    return any((reject[end][c] or 0) > max(other[c] or 0, floor) for c in columns if c in plotted)
+
+
+def _inset(measured: Measurements, inset: _Inset) -> Claim:
+    claim = Claim(
+        inset.name,
+        inset.paper,
+        f"A seed shows it if, at any trained checkpoint, {inset.said} is among the {SHOWN} "
+        f"strongest features for reject, and pushes towards it in its {inset.end}est quarter, "
+        f"by {VISIBLE:.0%} of the top feature's mean push or more. {UNANIMOUS}",
+    )
+    agents = measured.by_policy("maturity").get(inset.variant)
+    columns = _columns(measured.scenario.k, inset.features)
+    if not agents or not columns:
+        return claim
+    usable = [found for agent in agents if (found := _usable(agent))]
+    if not usable:
+        return claim.judged("The reject action is absent, or too rare to explain.", UNKNOWN)
+    seen = [[at for at in agent if _shows(at["reject"], columns, inset.end)] for agent in usable]
+    every = [at for agent in usable for at in agent]
+    finding = f"Seen for {sum(map(bool, seen))} of {plural(len(usable), 'seed')}"
+    if steps := [at["step"] for agent in seen for at in agent]:
+        finding += f", at {span(steps, ',')} steps"
+    finding += f"; {plural(len(every), 'checkpoint')} rejected enough to examine"
+    if all(at["reject"]["drawn"] for at in every):
+        finding += ", and only while exploring"
+    return claim.judged(f"{finding}.", unanimous([bool(agent) for agent in seen]))
+
+
+def _masked(measured: Measurements) -> Claim:
+    claim = Claim(
+        "Masked rejections",
+        "masked rejects mainly by first slots and free slots.",
+        f"First slots, first block sizes and free slots carry {MAINLY:.0%} of a final agent's "
+        f"importance for reject. {UNANIMOUS}",
+    )
+    finals = _usable([agent[-1] for agent in measured.by_policy("maturity").get("masked", ())])
+    if not finals:
+        return claim
+    columns = _columns(measured.scenario.k, ("init_index_", *_FREE_SLOTS))
+    parts = [float(shares(at["reject"]["importance"])[columns].sum()) for at in finals]
+    spare = span((at["reject"]["spare"] for at in finals), ".0%")
+    return claim.judged(
+        f"They carry {span(parts, '.0%')}. A route had room in {spare} of its rejections.",
+        unanimous([part >= MAINLY for part in parts]),
+    )
+
+
+def inset_claims(measured: Measurements) -> Iterator[Claim]:
+    yield from (_inset(measured, inset) for inset in _INSETS)
+    yield _masked(measured)

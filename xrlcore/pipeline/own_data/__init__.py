@@ -1,0 +1,1 @@
+"""Users' networks, traces and agents on their way into a study."""

@@ -1,0 +1,101 @@
+"""What a user's files and settings amount to, before anything is saved."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xrlcore.network.topology import Topology
+from xrlcore.pipeline.own_data.imports import agent_name, save_study
+from xrlcore.pipeline.runs import Run
+from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.policies.sb3.zips import read_agent
+from xrlcore.progress import Progress, silent
+from xrlcore.sim.evaluate import Evaluation, evaluate
+from xrlcore.sim.load_search import find_load
+from xrlcore.sim.presets import load_scenario
+from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.traces import read_trace
+from xrlcore.sim.traffic import TraceTraffic, pair_weights
+from xrlcore.text import percent, plural
+
+_TRIED_REQUESTS = 100_000
+
+
+@dataclass(frozen=True)
+class Preview:
+    scenario: Scenario
+    evaluation: Evaluation  # of KSP-FF, on the scenario's random traffic
+    notes: tuple[str, ...]  # on the traffic, the trace and the agent
+    agent: NeuralPolicy | None
+    trace: Path | None
+
+    def save(self, name: str) -> Run:
+        """Keep it as a new study of the user's, and return the run that shows it."""
+        study, trace = save_study(self.scenario.replace(name=name), self.agent, self.trace)
+        policy = self.agent.name if self.agent else "ksp-ff"
+        return Run(study.name, policy, trace=str(trace) if trace else None)
+
+
+def preview(
+    topology: Topology,
+    keys: Mapping[str, Any],
+    blocking: float | None = None,
+    trace: Path | None = None,
+    agent: Path | None = None,
+    progress: Progress = silent,
+) -> Preview:
+    """`keys` are a scenario's. With `blocking`, the load is the one at which KSP-FF blocks that."""
+    scenario = load_scenario(Scenario.build(topology=topology, load=1), **keys)
+    notes, policy = _traffic_notes(scenario), None
+    if trace:
+        notes.append(_trace_note(trace, scenario))
+    if agent:
+        policy, about = read_agent(agent, scenario, agent_name(agent))
+        notes += about
+    ksp_ff = partial(Heuristic, "ksp-ff")
+    if blocking is None:
+        evaluation = evaluate(ksp_ff(scenario), _TRIED_REQUESTS, progress=progress)
+    else:
+        load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
+        scenario = scenario.replace(load=load)
+    return Preview(scenario, evaluation, tuple(notes), policy, trace)
+
+
+def _traffic_notes(scenario: Scenario) -> list[str]:
+    weights, fabric = pair_weights(scenario), scenario.network().fabric
+    pairs = plural(int(np.count_nonzero(weights)), "ordered pair")
+    notes = [f"Traffic is even over {pairs} of nodes."]
+    if scenario.traffic:
+        src, dst = np.unravel_index(weights.argmax(), weights.shape)
+        labels = scenario.topology.labels
+        notes = [
+            f"Traffic runs between {pairs} of nodes. "
+            f"The busiest, {labels[src]} to {labels[dst]}, has {percent(weights.max())} of it."
+        ]
+        if dropped := sum(1 for src, dst, _ in scenario.traffic if not fabric.size[src, dst]):
+            notes.append(f"Left out {plural(dropped, 'demand')} between unconnected nodes.")
+    in_reach = np.concatenate([[0], np.cumsum(fabric.slot_gbps > 0)])
+    if lost := weights[in_reach[fabric.first + fabric.size] == in_reach[fabric.first]].sum():
+        notes.append(f"{percent(lost)} of requests have no route within reach: they are rejected.")
+    return notes
+
+
+def _trace_note(path: Path, scenario: Scenario) -> str:
+    requests = read_trace(path, scenario.topology)
+    traffic = TraceTraffic(scenario, requests)
+    result = evaluate(Heuristic("ksp-ff", scenario), _TRIED_REQUESTS, traffic=traffic)
+    rates, span = requests["bit_rate"], np.ptp(requests["arrival"])
+    tried = "them" if result.requests == len(requests) else f"the first {result.requests:,}"
+    return (
+        f"The trace has {plural(len(requests), 'request')} of {rates.min():g} to {rates.max():g} "
+        f"Gb/s. They arrive over {span:,.6g} time units and hold for "
+        f"{requests['holding'].mean():,.6g} on average. ksp-ff blocks {percent(result.blocking)} "
+        f"of {tried}. Training uses random traffic, not the trace."
+    )

@@ -1,0 +1,113 @@
+"""Tests of a surrogate's explanations against the policy itself.
+
+`checks.json` holds:
+
+- `direct`: on the same `rows`, each feature's mean |push| towards the action taken, by the
+  `surrogate` (target `action`) and by the `policy`'s own Shapley values; and `same_top`, the share
+  of rows in which the surrogate's strongest feature is among the policy's `TOP` strongest;
+- `deletion[target]`: for each of `counts`, the share of decisions that change when that many
+  features take values from another real state: the `top` ones first, at `random`, or the `bottom`
+  ones first; and `gain`, the interval of the mean lead of `top` over `random`.
+"""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+
+from xrlcore.attribution.choices import TARGETS, Target
+from xrlcore.attribution.dataset import Decisions, from_parquet, matrix, shap_column, target_labels
+from xrlcore.attribution.shapley import feature_shapley
+from xrlcore.intervals import mean_interval
+from xrlcore.pipeline.agents import policy_of
+from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.progress import Progress
+from xrlcore.sim.features import action_masks, feature_names
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import Array
+
+TOP = 3
+_BACKGROUND = 32
+_DELETION_ROWS = 2_000
+_DELETION_COUNTS = 29  # every count at k = 5
+
+
+def _evenly(weights: Array, count: int) -> Array:
+    """Positions of rows that each stand for an equal share of the weighted whole."""
+    marks = (np.arange(count) + 0.5) / count * weights.sum()
+    return np.searchsorted(np.cumsum(weights), marks)
+
+
+def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
+    """The explained rows, their weights, and each one's SHAP values towards its own label."""
+    summary = json.loads(files["summary.json"])[target]
+    table = from_parquet(files[f"{summary['files']}.parquet"])
+    rows = Decisions.from_table(table)
+    pushes = np.zeros(rows.features.shape)  # stays 0 for a class that the surrogate never saw
+    for action in summary["classes"]:
+        own = rows.labels(target) == action
+        pushes[own] = matrix(table, [shap_column(action, n) for n in feature_names(rows.k)])[own]
+    return rows, table["weight"].to_numpy(), pushes
+
+
+def against_direct(
+    policy: Policy, rows: Decisions, pushes: Array, background: Array, progress: Progress
+) -> dict[str, Any]:
+    direct = np.empty(pushes.shape)
+    for row, (features, action) in enumerate(zip(rows.features, rows.action, strict=True)):
+        found = feature_shapley(policy, features, background, repeats=1, seed=row)
+        direct[row] = np.abs(found.values[:, action])
+        progress((row + 1) / len(rows))
+    named = direct[np.arange(len(rows)), np.abs(pushes).argmax(axis=1)]
+    # A feature that the policy ignores is not a top one, however few others it reads.
+    same_top = ((direct > named[:, None]).sum(axis=1) < TOP) & (named > 1e-9)
+    return {
+        "rows": len(rows),
+        "surrogate": np.abs(pushes).mean(axis=0).round(6).tolist(),
+        "policy": direct.mean(axis=0).round(6).tolist(),
+        "same_top": float(same_top.mean()),
+    }
+
+
+def deletion_curve(
+    policy: Policy, features: Array, pushes: Array, target: Target
+) -> dict[str, Any]:
+    """Every order takes its values from the same other row, so the three curves are paired."""
+
+    def labels(states: Array) -> Array:
+        masks = action_masks(states)
+        actions = policy.actions(states, masks)
+        full = ~masks[np.arange(len(states)), actions]
+        return target_labels(target, actions, full, policy.scenario.k)
+
+    generator, size = np.random.default_rng(0), features.shape[1]
+    others, before = generator.permutation(features), labels(features)
+    counts = np.unique(np.linspace(0, size, min(size + 1, _DELETION_COUNTS)).round().astype(int))
+    luck = generator.random(pushes.shape)  # also breaks ties, so that no column goes first
+    changed = {}
+    for name, key in {"top": -pushes, "random": luck, "bottom": np.abs(pushes)}.items():
+        ranks = np.lexsort((luck, key)).argsort(axis=1)
+        changed[name] = np.array(
+            [labels(np.where(ranks < count, others, features)) != before for count in counts], float
+        )
+    return {
+        "rows": len(features),
+        "counts": counts.tolist(),
+        **{name: shares.mean(axis=1).round(4).tolist() for name, shares in changed.items()},
+        "gain": mean_interval((changed["top"] - changed["random"]).mean(axis=0)),
+    }
+
+
+def checks(work: Work) -> Files:
+    policy, deletion = policy_of(work), {}
+    explained = {target: _explained(work.inputs["explain"], target) for target in TARGETS}
+    for target, (rows, weights, pushes) in explained.items():
+        picked = _evenly(weights, int(np.clip(len(rows) // 2, 2, _DELETION_ROWS)))
+        deletion[target] = deletion_curve(policy, rows.features[picked], pushes[picked], target)
+    rows, weights, pushes = explained["action"]
+    picked = _evenly(weights, work.options["rows"])
+    background = rows.features[_evenly(weights, _BACKGROUND)]
+    direct = against_direct(policy, rows[picked], pushes[picked], background, work.report)
+    return {"checks.json": to_json({"direct": direct, "deletion": deletion})}

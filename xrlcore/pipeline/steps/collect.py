@@ -1,0 +1,17 @@
+"""Step 2: record a policy's decisions."""
+
+from xrlcore.attribution.dataset import Decisions, collect_decisions, from_parquet, to_parquet
+from xrlcore.pipeline.agents import policy_of
+from xrlcore.pipeline.task import Files, Work
+
+ROWS_FILE = "decisions.parquet"
+
+
+def collected(files: Files) -> Decisions:
+    """The data set in a collect step's files."""
+    return Decisions.from_table(from_parquet(files[ROWS_FILE]))
+
+
+def collect(work: Work) -> Files:
+    decisions = collect_decisions(policy_of(work), work.options["rows"], work.report)
+    return {ROWS_FILE: to_parquet(decisions.table())}

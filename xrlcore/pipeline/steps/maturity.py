@@ -1,0 +1,107 @@
+"""How an agent matures: its verdicts, and what it looks at, at every checkpoint.
+
+Each checkpoint gets the same small Random Forest on the `action` target, as in the paper, so that
+checkpoints compare with one another. `maturity.json` lists them, earliest first, with:
+
+- `step`, and the figures of the `score` step, on its requests;
+- `accuracy` of the forest, and `importance[feature]`: mean |SHAP|, summed over the classes;
+- `reject`: what pushes towards the reject action, or None if the agent hardly uses it.
+
+A young agent's likeliest action is seldom reject, yet it draws that action often while it trains.
+Then `reject` describes actions `drawn` from its probabilities. It holds the action's `share` of
+all requests, the part of those where a route had room (`spare`), the correlation with which the
+forest `follows` the agent, and for each feature its `importance` and its mean push when its value
+is in the `low` or the `high` quarter (None if it never varies).
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from xrlcore.attribution.dataset import Decisions, collect_decisions, sample_rows
+from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
+from xrlcore.attribution.surrogates import Surrogate, fit_surrogate
+from xrlcore.pipeline.agents import checkpoints, policy_of
+from xrlcore.pipeline.steps.score import score_of
+from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.sim.features import action_masks
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import Array
+
+FOREST = {"n_estimators": 16, "max_leaf_nodes": 200, "max_features": 0.33}
+
+
+def _sizes(values: Array, weights: Array) -> list[float]:
+    return list(np.average(values, axis=0, weights=weights).round(6).tolist())
+
+
+def _pushes_at_the_ends(features: Array, pushes: Array, weights: Array) -> dict[str, Any]:
+    ends: dict[str, list[float | None]] = {"low": [], "high": []}
+    for values, push in zip(features.T, pushes.T, strict=True):
+        low, high = np.quantile(values, [0.25, 0.75], weights=weights, method="inverted_cdf")
+        # A value that fills both quarters belongs to neither.
+        quarters = (values <= low) & (values < high), (values >= high) & (values > low)
+        for means, rows in zip(ends.values(), quarters, strict=True):
+            mean = float(np.average(push[rows], weights=weights[rows])) if rows.any() else None
+            means.append(mean if mean is None else round(mean, 6))
+    return ends
+
+
+def _explain(decisions: Decisions, rows: int) -> tuple[Surrogate, Decisions, Array, Array]:
+    """A forest on the decisions' actions, and some test rows with their weights and SHAP values."""
+    train, test = decisions.split()
+    forest = fit_surrogate("random_forest", train.features, train.action, **FOREST)
+    picked, weights = sample_rows(test.action == test.k, rows)
+    return forest, test[picked], weights, forest.shap(test.features[picked])[0]
+
+
+def _draw_actions(decisions: Decisions) -> Decisions:
+    draws = np.random.default_rng(0).random((len(decisions), 1))
+    actions = (decisions.probabilities.cumsum(axis=1)[:, :-1] < draws).sum(axis=1)
+    return replace(decisions, action=actions)
+
+
+def study_checkpoint(policy: Policy, rows: int, explained_rows: int) -> dict[str, Any]:
+    decisions = collect_decisions(policy, rows)
+    test, k = decisions.split()[1], decisions.k
+    forest, shown, weights, values = _explain(decisions, explained_rows)
+    figures = {
+        "accuracy": float(np.mean(forest.predict(test.features) == test.action)),
+        "importance": _sizes(np.abs(values).sum(axis=2), weights),
+    }
+
+    def rejects_enough(candidate: Decisions) -> bool:
+        return bool(np.sum(candidate.split()[0].action == k) >= MIN_CLASS_ROWS)
+
+    if is_drawn := not rejects_enough(decisions):
+        decisions = _draw_actions(decisions)
+        if not rejects_enough(decisions):
+            return figures | {"reject": None}
+        forest, shown, weights, values = _explain(decisions, explained_rows)
+    truth = test.probabilities[:, k] if is_drawn else test.action == k
+    with np.errstate(invalid="ignore", divide="ignore"):
+        follows = np.corrcoef(forest.output(test.features)[:, -1], truth)[0, 1]
+    rejected = decisions.features[decisions.action == k]
+    reject = {
+        "drawn": is_drawn,
+        "share": len(rejected) / len(decisions),
+        "spare": float(action_masks(rejected)[:, :k].any(axis=1).mean()),
+        "follows": float(np.nan_to_num(follows)),
+        "importance": _sizes(np.abs(values[:, :, -1]), weights),
+        **_pushes_at_the_ends(shown.features, values[:, :, -1], weights),
+    }
+    return figures | {"reject": reject}
+
+
+def maturity(work: Work) -> Files:
+    steps, options, points = checkpoints(work.inputs["train"]), work.options, []
+    for index, step in enumerate(steps):
+        policy = policy_of(work, step)
+        score = score_of(policy, options["requests"])
+        explained = study_checkpoint(policy, options["rows"], options["explained_rows"])
+        points.append({"step": step, **score, **explained})
+        work.report((index + 1) / len(steps))
+    return {"maturity.json": to_json(points)}

@@ -1,0 +1,83 @@
+"""A policy as a handful of rules: how well they imitate it, and what they block in its place.
+
+`rules.json` lists rule sets, smallest first. Each has its `rules` (see `policies.rules`, plus the
+`share` of test requests that a rule covers and how often it `agrees`), its `fidelity` on the test
+runs, and its `score` on the very requests that scored the policy.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from xrlcore.attribution.dataset import Decisions, collect_decisions
+from xrlcore.attribution.fidelity import fidelity
+from xrlcore.pipeline.agents import policy_of
+from xrlcore.pipeline.steps.score import score_of
+from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.policies.rules import RulePolicy
+from xrlcore.sim.features import action_masks
+from xrlcore.sim.records import Array
+
+LEAVES = (4, 8, 16, 64)
+
+_Bounds = dict[int, tuple[float | None, float | None]]
+
+
+def fit_rules(decisions: Decisions, leaves: int) -> list[dict[str, Any]]:
+    """At most `leaves` rules, exactly one of which holds in any state."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    # The policy's taste shows only where it had a choice; the fallback covers the rest.
+    fitting = action_masks(decisions.features)[:, :-1].sum(axis=1)
+    chosen = decisions[fitting >= min(2, fitting.max())]
+    model = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
+    tree = model.fit(chosen.features, chosen.labels("outcome")).tree_
+
+    def below(node: int, bounds: _Bounds) -> list[dict[str, Any]]:
+        action = int(model.classes_[tree.value[node].argmax()])
+        if tree.children_left[node] >= 0:
+            feature, cut = int(tree.feature[node]), float(tree.threshold[node])
+            low, high = bounds.get(feature, (None, None))
+            rules = below(tree.children_left[node], bounds | {feature: (low, cut)})
+            rules += below(tree.children_right[node], bounds | {feature: (cut, high)})
+            if any(rule["action"] != action for rule in rules):
+                return rules
+        return [{"when": [[feature, *ends] for feature, ends in bounds.items()], "action": action}]
+
+    return below(0, {})
+
+
+def covered(rule: dict[str, Any], features: Array) -> Array:
+    """The rows in which a rule holds."""
+    holds = np.ones(len(features), dtype=bool)
+    for feature, above, at_most in rule["when"]:
+        values = features[:, feature].astype(float)
+        holds &= (above is None or values > above) & (at_most is None or values <= at_most)
+    return holds
+
+
+def rules(work: Work) -> Files:
+    train, test = collect_decisions(policy_of(work), work.options["rows"]).split()
+    labels, masks = test.labels("outcome"), action_masks(test.features)
+    candidates = [[], *(fit_rules(train, leaves) for leaves in LEAVES)]  # none: KSP-FF
+    distinct = {len(candidate): candidate for candidate in reversed(candidates)}
+    sets = []
+    for index, (_, found) in enumerate(sorted(distinct.items())):
+        policy = RulePolicy("rules", work.scenario, found)
+        predicted = policy.actions(test.features, masks)
+        for rule in found:
+            rows = covered(rule, test.features)
+            agrees = float(np.mean((predicted == labels)[rows])) if rows.any() else None
+            rule |= {"share": float(rows.mean()), "agrees": agrees}
+        figures = fidelity(labels, predicted, test.k)
+        sets.append(
+            {
+                "rules": found,
+                "fidelity": {name: figures[name] for name in ("accuracy", "macro_f1")},
+                "score": score_of(policy, work.options["requests"]),
+            }
+        )
+        work.report((index + 1) / len(distinct))
+    return {"rules.json": to_json(sets)}

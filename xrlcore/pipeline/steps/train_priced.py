@@ -1,0 +1,171 @@
+"""Step 1 for the priced agent: policy search by CMA-ES, on the requests that it accepts.
+
+The candidates of a generation start from one network state and meet the same requests, so that
+their ranks reflect their parameters more than their luck. Luck still dominates any one
+generation: the agent is the average of the search's centres over its latest half.
+"""
+
+import math
+from itertools import takewhile
+
+import numpy as np
+from cmaes import SepCMA
+
+from xrlcore.limits import MAX_LOAD
+from xrlcore.pipeline.agents import checkpoint_file
+from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.policies.cost.priced import GENES, LIMIT, Priced, starting_genes
+from xrlcore.sim.evaluate import chunks
+from xrlcore.sim.records import Array
+from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
+from xrlcore.sim.simulator import Simulator
+from xrlcore.sim.traffic import PoissonTraffic
+
+POPULATION = 48  # at most
+LONGEST_TRIAL = 12_000  # requests that one candidate meets
+FULL_SPREAD_FROM = 20_000_000  # requests; a smaller budget cannot afford to stray as far
+RESTART_EVERY = 25  # generations; noise shrinks CMA's steps, and small steps drown in noise
+ENOUGH_BLOCKING = 0.015  # to learn from; the search raises a lighter load until it sees this
+LOAD_STEP = 1.1
+WORTHS = np.arange(5, -1, -0.5)  # tried before the search, from hardly ever declining down
+WORTH_RAISES = (2.0, 0.5, 0.0)  # tried after it; a tie goes to the first
+CURVE_POINTS = 21
+SHORTEST_POINT = 5_000  # requests
+CHECKPOINTS = (0, 1, 4)  # curve points whose agents are kept, beside the last
+SEARCH_SHARE, CURVE_SHARE, CHECK_SHARE = 0.9, 0.05, 0.05  # of the budget
+
+
+class _Space:
+    """The genes as one vector, and the agent that a vector stands for."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, genes = scenario, starting_genes(scenario)
+        sizes = [len(values) for values in genes.values()]
+        self.start = np.concatenate(list(genes.values()))
+        self.spread = np.repeat([GENES[name].spread for name in genes], sizes)
+        self.worth = np.repeat([name == "worth" for name in genes], sizes)
+        self._edges, self._expected = np.cumsum(sizes)[:-1], Priced("priced", scenario).expected
+
+    def agent(self, vector: Array) -> Priced:
+        genes = dict(zip(GENES, np.split(vector.clip(-LIMIT, LIMIT), self._edges), strict=True))
+        return Priced("priced", self.scenario, genes, self._expected)
+
+
+class _Bench:
+    """A warm network and its coming requests, on which agents are tried in turn."""
+
+    def __init__(self, agent: Priced, load: float, seed: int, stream: int) -> None:
+        self.load = load
+        self._traffic = PoissonTraffic(agent.scenario.replace(load=load), seed, [stream], "train")
+        self._simulator = Simulator.for_policy(agent)
+        self.blocking(agent, self._traffic.warm_up)
+        self.move_on()
+
+    def blocking(self, agent: Priced, requests: int) -> float:
+        simulator, traffic = self._ended = self._simulator.copy(), self._traffic.copy()
+        # A decision pays off about one holding time later. Counting from the first request
+        # would favour agents that spend the room which their predecessor left them.
+        lead_in = min(round(self.load), requests // 4)
+        for _ in chunks(simulator, agent, traffic, lead_in):
+            pass
+        logs = chunks(simulator, agent, traffic, requests - lead_in)
+        return sum(int(log.rejected.sum()) for log in logs) / (requests - lead_in)
+
+    def move_on(self) -> None:
+        """Later trials start where the last one ended."""
+        self._simulator, self._traffic = self._ended
+
+
+def _busy_bench(agent: Priced, seed: int, requests: int) -> _Bench:
+    """A bench at the scenario's load, or at the first higher one that blocks enough."""
+    bench = _Bench(agent, agent.scenario.load, seed, stream=0)
+    for _ in range(30):
+        blocking = bench.blocking(agent, requests)
+        load = bench.load * LOAD_STEP ** (1 if blocking else 2)
+        if blocking >= ENOUGH_BLOCKING or load > MAX_LOAD:
+            break
+        bench = _Bench(agent, load, seed, stream=0)
+    return bench
+
+
+def _clearly_best(blocking: list[float], requests: int) -> int:
+    """The first of several rates that is within a standard error of the lowest."""
+    bar = min(blocking) + math.sqrt(min(blocking) * (1 - min(blocking)) / requests)
+    return next(at for at, rate in enumerate(blocking) if rate <= bar)
+
+
+class _Search:
+    def __init__(self, space: _Space, seed: int, budget: int) -> None:
+        self.space, self.seed = space, seed
+        shortest = min(space.scenario.warm_up, budget // 50)
+        probe = max(budget // 1000, shortest)
+        self.bench = _busy_bench(space.agent(space.start), seed, probe)
+        # Begin just above the worth that would decline something, unless declining clearly pays.
+        starts = [np.where(space.worth, worth, space.start) for worth in WORTHS]
+        rates = [self.bench.blocking(space.agent(start), probe) for start in starts]
+        idle = sum(1 for _ in takewhile(rates[0].__eq__, rates[1:]))
+        self.centres = [starts[idle + _clearly_best(rates[idle:], probe)]]
+        self.trial = max(min(budget // (100 * POPULATION), LONGEST_TRIAL), shortest)
+        trials = int(SEARCH_SHARE * budget - probe * len(starts)) // self.trial
+        self.population = int(np.clip(trials // 20, 8, POPULATION))
+        self.generations = max(trials // self.population, 1)
+        self._step = space.spread * min(budget / FULL_SPREAD_FROM, 1) ** 0.25
+
+    def generation(self) -> None:
+        done = len(self.centres) - 1
+        if done % RESTART_EVERY == 0:
+            centre, seed = self.centres[-1] / self._step, (self.seed * 7919 + done) % 2**32
+            self._cma = SepCMA(centre, 1.0, seed=seed, population_size=self.population)
+        points = [self._cma.ask() for _ in range(self.population)]
+        agents = (self.space.agent(point * self._step) for point in points)
+        scores = [self.bench.blocking(agent, self.trial) for agent in agents]
+        self._cma.tell(list(zip(points, scores, strict=True)))
+        self.bench.move_on()
+        self.centres.append(self._cma.mean * self._step)
+
+    @property
+    def average(self) -> Array:
+        return np.asarray(np.mean(self.centres[len(self.centres) // 2 :], axis=0))
+
+    def checked(self, budget: int) -> Array:
+        """The average, if fresh traffic shows that it beats the start, fit for the real load."""
+        space, vectors = self.space, [self.centres[0], self.average]
+        requests = max(budget // (len(vectors) + len(WORTH_RAISES)), 1)
+        rates = [self.bench.blocking(space.agent(vector), requests) for vector in vectors]
+        vector = vectors[_clearly_best(rates, requests)]
+        # Declining that paid under a raised load may only do harm under the scenario's own.
+        agent = space.agent(vector)
+        bench = _Bench(agent, space.scenario.load, self.seed, stream=2)
+        raised = (vector + space.worth * more for more in WORTH_RAISES)
+        return min(raised, key=lambda vector: bench.blocking(space.agent(vector), requests))
+
+
+def train_priced(work: Work) -> Files:
+    seed, budget = work.options["seed"], work.options["search_requests"]
+    space = _Space(work.scenario)
+    search = _Search(space, seed, budget)
+    # Every point of the curve is measured on the same requests, at the scenario's own load.
+    judge = _Bench(space.agent(space.start), work.scenario.load, seed, stream=1)
+    points = int(np.clip(CURVE_SHARE * budget / SHORTEST_POINT, 2, CURVE_POINTS))
+    marks = np.unique(np.linspace(0, search.generations, points).round()).tolist()
+    files: dict[str, bytes] = {}
+    curve: list[dict[str, float]] = []
+    for done in range(search.generations + 1):
+        if done:
+            search.generation()
+        point, is_last = None, done == search.generations
+        if done in marks:
+            vector = search.checked(int(CHECK_SHARE * budget)) if is_last else search.average
+            agent = space.agent(vector)
+            blocking = judge.blocking(agent, math.ceil(CURVE_SHARE * budget / len(marks)))
+            step = budget * (done + 1) // (search.generations + 1)
+            point = {
+                "step": step,
+                "blocking": round(blocking, 6),
+                "episode_reward": round(EPISODE_REQUESTS * (1 - blocking), 2),
+            }
+            if is_last or len(curve) in CHECKPOINTS:
+                files[checkpoint_file(step)] = agent.to_bytes()
+            curve.append(point)
+        work.report(done / search.generations, point)
+    return files | {"curve.json": to_json(curve)}

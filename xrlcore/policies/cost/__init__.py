@@ -1,0 +1,1 @@
+"""Policies that take the placement that costs least: `mscl` and `priced`."""

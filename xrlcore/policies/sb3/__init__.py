@@ -1,0 +1,1 @@
+"""Agents that Stable-Baselines3 trained elsewhere."""
