@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -38,6 +39,17 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     hint = f" Did you mean {close[0]!r}?" if close else ""
     listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
     return InputError(f"Unknown {kind} {quote(name)}.{hint} Known: {listed or 'none'}.")
+
+
+def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
+    """A caller's count, seed or index as an int. 1e5 and NumPy's numbers pass; 1.7 does not."""
+    is_whole = isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
+    if is_whole and least <= value and (most is None or value <= most):
+        return int(value)
+    allowed = f"{least:,} or more" if most is None else f"{least:,} to {most:,}"
+    raise InputError(
+        f"Bad value {quote(value)} for {name!r}: it should be a whole number, {allowed}."
+    )
 
 
 def from_validation(error: ValidationError, keys: Iterable[str]) -> InputError:

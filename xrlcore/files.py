@@ -1,12 +1,43 @@
-"""Writing files so that a crash or a full disk leaves the old version whole."""
+"""Writing files so that neither a crash, a full disk nor a mistyped name loses anything."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from xrlcore.errors import InputError
+
+
+class FileKind(NamedTuple):
+    """A kind of file that a command writes, and how to recognise an earlier one."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    begins: bytes
+
+
+PAGE = FileKind("an HTML page", (".html", ".htm"), b"<!doctype html>\n")
+DECISION_LOG = FileKind("a decision log", (".csv",), b"arrival,holding,src,dst,bit_rate,request,")
+
+
+def check_output(path: Path, kind: FileKind, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a name under which writing would replace an input, or a file of another kind."""
+    name = repr(str(path))
+    _check_is_no_folder(path)
+    if path.exists() and any(path.samefile(own) for own in inputs):
+        raise InputError(f"{name} would overwrite an input. Give it another name.")
+    if path.suffix.lower() not in kind.suffixes:
+        raise InputError(f"Cannot write {kind.name} to {name}: end its name in {kind.suffixes[0]}.")
+    if path.exists():
+        with path.open("rb") as file:
+            beginning = file.read(len(kind.begins))
+        if beginning not in (kind.begins, b""):
+            raise InputError(
+                f"{name} exists and is not {kind.name} from xrlcore, so it will not be "
+                "overwritten. Give another name, or delete it first."
+            )
 
 
 def partial_name(path: Path) -> Path:
@@ -17,8 +48,7 @@ def partial_name(path: Path) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write, which takes the place of `path` only if the block succeeds."""
-    if path.exists() and not path.is_file():  # the rename would also replace a pipe or a device
-        raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Name a file.")
+    _check_is_no_folder(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_name(path)
     try:
@@ -33,3 +63,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, data: bytes) -> None:
     with replacing(path) as partial:
         partial.write_bytes(data)
+
+
+def _check_is_no_folder(path: Path) -> None:
+    if path.exists() and not path.is_file():  # the rename would also replace a pipe or a device
+        raise InputError(f"Cannot write {str(path)!r}: it is a folder or a device. Name a file.")

@@ -7,22 +7,25 @@ cannot allocate, and their callers pass in every buffer. They do not check bound
 
 import hashlib
 import inspect
-import threading
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps, loads
 from numba.extending import register_jitable
 
-from xrlcore.locations import cache_folder
+from xrlcore import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _RECORDS = Path(__file__).parent / "sim" / "records.py"
 _inlined: set[Callable[..., Any]] = set()
-_config_lock = threading.Lock()
 
 
 def inline(function: F) -> F:
@@ -33,24 +36,47 @@ def inline(function: F) -> F:
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls, cached in the user's cache folder."""
-    # Numba's cache notices a change only in the kernel's own file, so the folder's name
-    # covers every file that the kernel takes code from.
-    files = {Path(__file__), _RECORDS}
-    _add_sources(function, files)
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
-    config: Any = numba.config
-    with _config_lock:
-        before, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder() / "kernels" / digest[:16])
-        try:
-            return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-        finally:
-            config.CACHE_DIR = before
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _KernelCache(function)
+    return cast(F, dispatcher)
+
+
+class _KernelCache(NullCache):
+    """Takes the place of Numba's own cache.
+
+    That one runs damaged machine code, fails on a full disk, and notices a change only in the
+    kernel's own file. This one's key covers every file that the kernel takes code from.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        files = {Path(__file__), _RECORDS}
+        _add_sources(function, files)
+        sources = b"".join(path.read_bytes() for path in sorted(files))
+        digest = hashlib.sha256(sources + dumps(_captured(function))).hexdigest()
+        self._kernel = function.__module__, function.__qualname__, digest
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        kept = cache.read("kernels", self._key(signature, context.codegen()))
+        return CompileResult._rebuild(context, *loads(kept)) if kept else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
+            key = self._key(signature, compiled.codegen)
+            cache.write("kernels", key, dumps(compiled._reduce()))
+
+    def _key(self, signature: Any, codegen: Any) -> tuple[object, ...]:
+        versions = sys.version, numba.__version__, np.__version__
+        return self._kernel, [kind.name for kind in signature], versions, codegen.magic_tuple()
+
+
+def _captured(function: Callable[..., Any]) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
 def _add_sources(function: Callable[..., Any], files: set[Path]) -> None:
     files.add(Path(function.__code__.co_filename))
-    captured = [cell.cell_contents for cell in function.__closure__ or ()]
-    for value in [*function.__globals__.values(), *captured]:
+    for value in [*function.__globals__.values(), *_captured(function)]:
         is_block = inspect.isfunction(value) and value in _inlined
         if is_block and Path(value.__code__.co_filename) not in files:
             _add_sources(value, files)

@@ -99,7 +99,7 @@ def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_pa
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["operator", "--out", "mine.toml"], "name an .html file"),
+        (["operator", "--out", "mine.toml"], "end its name in .html"),
         (["operator", "--set", "load=9", "--out", "r.html"], "not made with 'load=9'"),
         (["operator", "--study", "nowhere", "--out", "r.html"], "Unknown study"),
     ],

@@ -7,8 +7,7 @@ from typer import Option
 
 from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption, StudyOption
 from xrlcore.cli.output import print_json, progress_bar, say
-from xrlcore.errors import InputError, quote
-from xrlcore.files import write_atomically
+from xrlcore.files import PAGE, write_atomically
 
 
 def report(
@@ -23,10 +22,8 @@ def report(
     from xrlcore.pipeline.runs import Run
     from xrlcore.report.study import study_page
 
-    # So that a slip of the hand cannot overwrite a scenario, a trace or a manifest.
-    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
-        raise InputError(f"Bad value {quote(str(out))} for '--out': name an .html file.")
     run = Run(scenario, overrides=tuple(overrides or ()), study=study)
+    run.check_output(out, PAGE)
     run.check_study()
     with progress_bar("Writing the report") as progress:
         write_atomically(out, study_page(Measurements(run), progress).encode())

@@ -16,6 +16,7 @@ from xrlcore.cli.options import (
     TraceOption,
 )
 from xrlcore.cli.output import print_json, progress_bar, say
+from xrlcore.files import DECISION_LOG
 from xrlcore.text import percent
 
 
@@ -43,7 +44,7 @@ def simulate(
 
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace)
     if log:
-        run.check_output(log)
+        run.check_output(log, DECISION_LOG)
     model = run.open_scenario()
     traffic = run.traffic() if trace is not None or log else None
 

@@ -18,6 +18,7 @@ from xrlcore.cli.options import (
     TraceOption,
 )
 from xrlcore.cli.output import print_json, print_table, progress_bar, say
+from xrlcore.files import PAGE, write_atomically
 
 if TYPE_CHECKING:
     from xrlcore.diagnosis.findings import Findings
@@ -62,14 +63,13 @@ def why(
     events = tuple(map(Intervention.parse, do or ()))
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, events)
     if html:
-        run.check_output(html)
+        run.check_output(html, PAGE)
     with progress_bar("Replaying") as progress:
         diagnosis = Diagnosis(run, request, progress)
     with progress_bar("Investigating") as progress:
         findings = investigate(diagnosis, full, progress)
         answer = export(findings) if as_json else None  # this and the page ask the policy again
         if html:
-            from xrlcore.files import write_atomically
             from xrlcore.report.decision import decision_page
 
             write_atomically(html, decision_page(findings).encode())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, groupby
@@ -10,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
+from xrlcore import cache
 from xrlcore.errors import InputError
-from xrlcore.files import write_atomically
 from xrlcore.limits import MAX_ROUTES
-from xrlcore.locations import cache_folder
 from xrlcore.network.route_search import Path, RouteOrder, all_routes
 from xrlcore.network.topology import Topology
 
@@ -48,13 +46,12 @@ def find_routes(topology: Topology, k: int, order: RouteOrder) -> RouteTable:
     """Every pair's routes. Large tables are kept in the cache folder."""
     nodes = len(topology.nodes)
     check_route_count(nodes, k)
-    key = repr((_CACHE_FORMAT, nodes, topology.links, k, order)).encode()
-    cached = cache_folder() / "routes" / f"{hashlib.sha256(key).hexdigest()[:24]}.safetensors"
-    if cached.exists():
-        return RouteTable(**load_file(cached))
+    key = _CACHE_FORMAT, nodes, topology.links, k, order
+    if kept := cache.read("routes", key):
+        return RouteTable(**load(kept))
     table = _tabulate(nodes, all_routes(topology, k, order))
     if len(table.start) > _CACHE_FROM:
-        write_atomically(cached, save(table._asdict()))
+        cache.write("routes", key, save(table._asdict()))
     return table
 
 

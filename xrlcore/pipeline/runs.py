@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,10 +12,12 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.files import FileKind, check_output
 from xrlcore.inputs.sources import is_file
 from xrlcore.locations import shipped
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
 from xrlcore.policies.registry import AGENTS, HEURISTICS
+from xrlcore.shell import command_line
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
 from xrlcore.sim.scenario import Scenario
@@ -113,12 +114,11 @@ class Run:
         words += ["--policy", self.policy, "--seed", str(self.seed)]
         words += ["--trace", self.trace] if self.trace else []
         words += [word for event in self.interventions for word in ("--do", str(event))]
-        return shlex.join([*words, *extra])
+        return command_line([*words, *extra])
 
-    def check_output(self, path: Path) -> None:
-        """Refuse to write a result over one of the run's own files."""
-        if is_file(path) and any(is_file(own) and own.samefile(path) for own in self._files()):
-            raise InputError(f"{str(path)!r} would overwrite an input. Give it another name.")
+    def check_output(self, path: Path, kind: FileKind, *inputs: Path) -> None:
+        """Refuse to write over the run's own files, other `inputs`, or a file of another kind."""
+        check_output(path, kind, filter(is_file, [*self._files(), *inputs]))
 
     def check_study(self) -> None:
         """Refuse overrides under which the study's stored figures were not measured."""
