@@ -3,6 +3,9 @@
 MAX_NODES = 1_000
 MAX_LINKS = 10_000
 MAX_SLOTS = 8_192
+MAX_FIBRES = 8  # on one link
+MAX_MODES = 100
+MAX_LIGHTPATHS = 100_000  # rows of an inventory, or of reserved ranges
 MAX_K = 100
 MAX_ROUTES = 1_000_000  # node pairs x k
 MAX_LOAD = 100_000.0  # Erlang; the warm-up grows with it

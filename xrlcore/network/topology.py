@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from xrlcore.errors import InputError, unknown
-from xrlcore.limits import MAX_KM, MAX_LINKS, MAX_NODES
+from xrlcore.limits import MAX_FIBRES, MAX_KM, MAX_LINKS, MAX_NODES
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -18,6 +19,9 @@ class Frozen(BaseModel):
     """A value that is checked once, and can then be hashed and saved as JSON."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+Decibels = Annotated[float, Field(ge=-100, le=200)]
 
 
 class Node(Frozen):
@@ -30,11 +34,13 @@ class Node(Frozen):
 
 
 class Link(Frozen):
-    """A fibre pair between the nodes at positions `a` and `b`."""
+    """One or more fibre pairs, side by side, between the nodes at positions `a` and `b`."""
 
     a: int = Field(ge=0)
     b: int = Field(ge=0)
     km: float = Field(ge=0, le=MAX_KM)
+    fibres: int = Field(default=1, ge=1, le=MAX_FIBRES)
+    gsnr_db: Decibels | None = None  # in 0.1 nm, at full load
 
 
 Demand = tuple[int, int, float]
@@ -111,6 +117,18 @@ class Topology(Frozen):
     def link_label(self, index: int) -> str:
         link = self.links[index]
         return f"{self.labels[link.a]} – {self.labels[link.b]}"
+
+    def with_fibres(self, fibres: Mapping[int, int]) -> Topology:
+        """This topology with another number of fibres on the links at these positions."""
+        links = list(self.links)
+        for index, count in fibres.items():
+            if not 1 <= count <= MAX_FIBRES:
+                raise InputError(
+                    f"{self.link_label(index)} cannot have {count} fibres: a link has 1 to "
+                    f"{MAX_FIBRES}."
+                )
+            links[index] = links[index].model_copy(update={"fibres": count})
+        return self.model_copy(update={"links": tuple(links)})
 
     def graph(self) -> nx.Graph:
         """A new networkx graph over node positions. Edges carry `km` and `link`."""

@@ -49,7 +49,7 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     settled: dict[str, Any] = {}  # already as a scenario holds them
     written: dict[str, Any] = {}
     if isinstance(source, Scenario):
-        settled = {key: getattr(source, key) for key in Scenario.model_fields}
+        settled = source.settings()
     else:
         written = _written(source)
 

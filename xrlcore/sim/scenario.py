@@ -12,9 +12,11 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from xrlcore import limits
 from xrlcore.errors import from_validation
+from xrlcore.network.inventory import LitLightpath, Reserved, assign_fibres
+from xrlcore.network.modes import Mode
 from xrlcore.network.modulation import DEFAULT_MODULATIONS, Modulation
 from xrlcore.network.routes import Path, RouteOrder, check_route_count, find_routes, listed_routes
-from xrlcore.network.topology import Demand, Frozen, Topology
+from xrlcore.network.topology import Decibels, Demand, Frozen, Topology
 
 if TYPE_CHECKING:
     from xrlcore.sim.network import Network
@@ -35,7 +37,7 @@ class Scenario(Frozen):
     slots: int = Field(default=320, ge=1, le=limits.MAX_SLOTS)
     spectrum: Literal["shared", "per-direction"] = "shared"
     traffic: tuple[Demand, ...] | None = None  # None: uniform over the connected pairs
-    load: float = Field(ge=1e-6, le=limits.MAX_LOAD)
+    load: float = Field(default=0.0, ge=0, le=limits.MAX_LOAD)  # 0: no random traffic
     mean_holding: float = Field(default=25.0, ge=1e-6, le=1e9)
     truncate_holding: bool = False
     bit_rates: tuple[tuple[BitRate, Weight], ...] = Field(
@@ -48,9 +50,48 @@ class Scenario(Frozen):
     routes: tuple[Path, ...] | None = Field(default=None, min_length=1)  # instead of the k best
     modulations: tuple[Modulation, ...] = Field(DEFAULT_MODULATIONS, min_length=1, max_length=100)
     max_km: float | None = Field(default=None, gt=0)
-    guard_slots: int = Field(default=1, ge=0, le=limits.MAX_SLOTS)
+    guard_slots: int = Field(default=1, ge=0, le=limits.MAX_SLOTS)  # 0 with transceivers
+    slot_ghz: float = 12.5
+    start_thz: float = Field(default=191.325, ge=100, le=400)  # the lower edge of slot 0
+    transceivers: tuple[Mode, ...] | None = Field(None, min_length=1, max_length=limits.MAX_MODES)
+    add_drop_gsnr_db: Decibels | None = None
+    margin_db: float = Field(default=0.0, ge=0, le=100)
+    reserved: tuple[Reserved, ...] = Field(default=(), max_length=limits.MAX_LIGHTPATHS)
+    lightpaths: tuple[LitLightpath, ...] = Field(default=(), max_length=limits.MAX_LIGHTPATHS)
 
-    @field_validator("slots", "load", "mean_holding", "k", "max_km", "guard_slots", mode="before")
+    @model_validator(mode="before")
+    @classmethod
+    def _no_guard_with_modes(cls, values: Any) -> Any:
+        # A mode's channel spacing already holds its guard band.
+        if isinstance(values, dict) and values.get("transceivers"):
+            return {"guard_slots": 0} | values
+        return values
+
+    @field_validator("slot_ghz")
+    @classmethod
+    def _is_a_standard_grid(cls, value: float) -> float:
+        if value not in (12.5, 6.25):
+            raise ValueError("it should be 12.5 or 6.25")
+        return value
+
+    @field_validator("load")
+    @classmethod
+    def _is_not_vanishing(cls, value: float) -> float:
+        if 0 < value < 1e-6:
+            raise ValueError("it should be at least 0.000001")
+        return value
+
+    @field_validator(
+        "slots",
+        "load",
+        "mean_holding",
+        "k",
+        "max_km",
+        "guard_slots",
+        "add_drop_gsnr_db",
+        "margin_db",
+        mode="before",
+    )
     @classmethod
     def _not_a_flag(cls, value: Any) -> Any:
         if isinstance(value, bool):
@@ -68,6 +109,21 @@ class Scenario(Frozen):
             if not 2 <= len(set(path)) == len(path) or not all(h in hops for h in pairwise(path)):
                 names = [self.topology.nodes[node].id if node in nodes else node for node in path]
                 raise ValueError(f"'routes' lists {names}, which is not a loop-free path")
+        if self.reserved or self.lightpaths:
+            shared = self.spectrum == "shared"
+            assign_fibres(self.topology, self.lightpaths, self.reserved, self.slots, shared)
+        return self
+
+    @model_validator(mode="after")
+    def _has_the_gsnr_that_modes_need(self) -> Self:
+        needing = [mode.name for mode in self.transceivers or () if mode.gsnr_db is not None]
+        lacking = [at for at, link in enumerate(self.topology.links) if link.gsnr_db is None]
+        if needing and lacking:
+            raise ValueError(
+                f"The mode {needing[0]!r} requires a GSNR, but the link "
+                f"{self.topology.link_label(lacking[0])} has none. Give the topology a 'gsnr_db' "
+                "column, or the modes only a 'reach_km'"
+            )
         return self
 
     @classmethod
@@ -78,8 +134,19 @@ class Scenario(Frozen):
         except ValidationError as error:
             raise from_validation(error, cls.model_fields) from None
 
+    def settings(self) -> dict[str, Any]:
+        """The values that build this scenario. A guard left at its default follows the modes."""
+        values = {key: getattr(self, key) for key in type(self).model_fields}
+        if self.guard_slots == (0 if self.transceivers else 1):
+            del values["guard_slots"]
+        return values
+
     def replace(self, **changes: Any) -> Self:
-        return self.build(**{key: getattr(self, key) for key in type(self).model_fields} | changes)
+        return self.build(**self.settings() | changes)
+
+    def thz(self, slot: float) -> float:
+        """The frequency of a slot's lower edge."""
+        return round(self.start_thz + slot * self.slot_ghz / 1000, 9)
 
     @cached_property
     def fingerprint(self) -> str:

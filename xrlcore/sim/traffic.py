@@ -26,6 +26,8 @@ from xrlcore.sim.scenario import TRUNCATE_AT, Scenario
 Purpose = Literal["run", "train", "collect", "fork"]
 """Streams of different purposes never coincide, whatever their seeds."""
 
+NO_LOAD = "Random traffic needs a 'load' above 0: give it in Erlang, or as a blocking such as 1%."
+
 _GAP, _HOLDING, _PAIR, _BIT_RATE, _POLICY, _DRAWS = range(6)
 
 
@@ -114,6 +116,8 @@ def _choice(weights: Array) -> _Choice:
 
 @lru_cache(maxsize=16)
 def _process(scenario: Scenario) -> _Process:
+    if not scenario.load:
+        raise InputError(NO_LOAD)
     weights = pair_weights(scenario)
     bit_rates, rate_weights = np.array(scenario.bit_rates).T.copy()
     return _Process(
