@@ -15,7 +15,7 @@ from xrlcore.pipeline import on_demand
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence
 from xrlcore.serving import Place
-from xrlcore.sim.features import action_labels, feature_labels, feature_names
+from xrlcore.sim.features import action_labels
 from xrlcore.text import escape_markdown
 
 CLICKABLE = {"on_select": "rerun", "selection_mode": "decision"}
@@ -77,7 +77,7 @@ def dependence_view() -> None:
     found = explanations_of(run, target)
     if not found or is_absent(found, action):
         return
-    labels, names = feature_labels(scenario.k), feature_names(scenario.k)
+    labels, names = found.columns.labels, found.columns.names
     ranked = np.argsort(-found.importance(action)).tolist()
     feature = row.selectbox(
         "Feature, strongest first", ranked, 0, lambda at: f"{labels[at]} ({names[at]})", width=360

@@ -58,7 +58,7 @@ def show_pushes(
         st.info(f"“{name}” never occurred in the surrogate's data, so it has no reasons for it.")
         return
     base, values = attribution.towards(action)
-    rows = feature_pushes(moment.features, values, moment.network.topology.labels)
+    rows = feature_pushes(moment, values)
     axis = f"The surrogate's score for “{name}” ({attribution.unit})"
     caption = f"**Force plot.** Red features push towards “{name}”, blue away; longer is stronger."
     show.chart(force_plot(base, rows, axis), caption, "force_plot", rows)

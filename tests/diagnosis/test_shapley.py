@@ -11,9 +11,10 @@ from xrlcore.diagnosis.reasons import by_group, contrast
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.sim.features import action_masks, feature_groups, feature_names
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 
+COLUMNS = FeatureTable(5)
 SCENARIO = load_scenario("operator", load=900)
 KSP = Heuristic("ksp-ff", SCENARIO)
 
@@ -25,7 +26,7 @@ def states():
 
 def test_a_linear_policy_gets_weight_times_distance_from_the_mean(states):
     weights = np.zeros(28)
-    weights[[0, feature_names(5).index("free_sl_path_1")]] = 0.002, 0.001
+    weights[[0, COLUMNS.names.index("free_sl_path_1")]] = 0.002, 0.001
 
     def linear(features, masks):
         first = features @ weights
@@ -38,7 +39,7 @@ def test_a_linear_policy_gets_weight_times_distance_from_the_mean(states):
     assert errors.max() < 1e-6
     groups = group_shapley(policy, row, states)
     assert groups.exact
-    assert groups.values[:, 0] == pytest.approx(np.bincount(feature_groups(5), expected), abs=1e-6)
+    assert groups.values[:, 0] == pytest.approx(np.bincount(COLUMNS.groups, expected), abs=1e-6)
     assert groups.towards(0, instead_of=5)[1] == pytest.approx(2 * groups.values[:, 0])
 
 
@@ -49,15 +50,15 @@ def by_definition(policy, row, background, players):
     for order in orders:
         mixed = background.copy()
         for player in order:
-            values[player] -= policy.probabilities(mixed, action_masks(mixed)).mean(axis=0)
+            values[player] -= policy.probabilities(mixed, COLUMNS.masks(mixed)).mean(axis=0)
             mixed[:, players[player]] = row[players[player]]
-            values[player] += policy.probabilities(mixed, action_masks(mixed)).mean(axis=0)
+            values[player] += policy.probabilities(mixed, COLUMNS.masks(mixed)).mean(axis=0)
     return values / len(orders)
 
 
 def test_ksp_ff_is_explained_through_its_recomputed_masks_alone(states):
-    row = next(row for row in states if not action_masks(row)[:-1].any())
-    starts = [feature_names(5).index(f"init_index_{x}") for x in range(5)]
+    row = next(row for row in states if not COLUMNS.masks(row)[:-1].any())
+    starts = [COLUMNS.names.index(f"init_index_{x}") for x in range(5)]
     expected = by_definition(KSP, row, states, starts)
     groups = group_shapley(KSP, row, states)
     assert groups.values[0] == pytest.approx(0, abs=1e-9)
@@ -86,7 +87,7 @@ def test_values_add_up_for_any_number_of_routes(k, exact):
     states = real_states(policy, size=8)
     values = group_shapley(policy, states[0], states)
     assert values.exact == exact
-    expected = policy.probabilities(states[:1], action_masks(states[:1]))[0]
+    expected = policy.probabilities(states[:1], policy.columns.masks(states[:1]))[0]
     assert values.base + values.values.sum(axis=0) == pytest.approx(expected)
 
 

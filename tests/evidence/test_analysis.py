@@ -17,6 +17,7 @@ from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.sections.parts import Choices
+from xrlcore.sim.features import FeatureTable
 
 RNG = np.random.default_rng(0)
 
@@ -116,8 +117,8 @@ def test_raw_shap_sizes_do_not_count_as_a_difference():
 
 
 def test_evenness_counts_routes():
-    assert effective_routes(np.ones(28)) == pytest.approx(5)
-    assert effective_routes(np.eye(28)[FEATURE_6]) == pytest.approx(1)
+    assert effective_routes(np.ones(28), FeatureTable(5)) == pytest.approx(5)
+    assert effective_routes(np.eye(28)[FEATURE_6], FeatureTable(5)) == pytest.approx(1)
     assert not shares(np.zeros(28)).any()
 
 

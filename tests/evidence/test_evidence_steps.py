@@ -18,12 +18,13 @@ from xrlcore.pipeline.steps.score import score_of
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.rules import RulePolicy
 from xrlcore.progress import silent
-from xrlcore.sim.features import action_masks, feature_names
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.scenario import Scenario
 
+COLUMNS = FeatureTable(3)
 SCENARIO = load_scenario("deeprmsa", slots=40, load=40, k=3)
-FREE = feature_names(3).index("free_sl_path_0")
+FREE = COLUMNS.names.index("free_sl_path_0")
 
 
 def ksp_ff(scenario):
@@ -66,7 +67,7 @@ def test_policies_meet_the_same_traffic_on_a_rung():
 def test_rules_recover_a_policy_that_is_one_rule():
     policy = by_free_slots(crowded=3)
     rules = fit_rules(collect_decisions(policy, 6_000), leaves=2)
-    assert [(conditions(rule, SCENARIO), rule["action"]) for rule in rules] == [
+    assert [(conditions(rule, SCENARIO, COLUMNS), rule["action"]) for rule in rules] == [
         ("Route 1: free slots at most 20", 3),
         ("Route 1: free slots at least 21", 0),
     ]
@@ -80,7 +81,7 @@ def test_exactly_one_rule_holds_and_the_kernel_follows_it():
     holding = np.array([covered(rule, rows.features) for rule in rules])
     assert (holding.sum(axis=0) == 1).all()
     wanted = np.array([rule["action"] for rule in rules])[holding.argmax(axis=0)]
-    masks = action_masks(rows.features)
+    masks = COLUMNS.masks(rows.features)
     expected = np.where(masks[np.arange(len(rows)), wanted], wanted, masks.argmax(axis=1))
     np.testing.assert_array_equal(rows.action, expected)
     np.testing.assert_array_equal(rows.probabilities.argmax(axis=1), expected)
@@ -105,7 +106,7 @@ def test_a_rule_out_of_range_never_reaches_the_kernel(rule):
     ],
 )
 def test_a_condition_reads_as_it_acts(condition, text):
-    assert conditions({"when": [condition]}, SCENARIO) == text
+    assert conditions({"when": [condition]}, SCENARIO, COLUMNS) == text
 
 
 def test_the_checks_pass_a_true_explanation_and_fail_a_false_one():

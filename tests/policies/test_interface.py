@@ -8,13 +8,14 @@ from xrlcore.errors import InputError
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.neural import NeuralPolicy
-from xrlcore.sim.features import action_masks
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import NO_ROOM
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 
+COLUMNS = FeatureTable(5)
 SCENARIO = load_scenario("deeprmsa")
 
 
@@ -34,7 +35,7 @@ def log_of(policy, count=3000):
 )
 def test_the_loop_and_the_rows_agree(policy):
     log = log_of(policy)
-    actions = policy.actions(log.features, action_masks(log.features))
+    actions = policy.actions(log.features, COLUMNS.masks(log.features))
     np.testing.assert_array_equal(actions, log.decisions["action"])
     stepped = log_of(FunctionPolicy("mine", SCENARIO, policy.probabilities), 600)
     np.testing.assert_array_equal(stepped.decisions, log.decisions[:600])
@@ -42,7 +43,7 @@ def test_the_loop_and_the_rows_agree(policy):
 
 def test_random_picks_evenly_among_routes_that_fit():
     log = log_of(Heuristic("random", SCENARIO), 60_000)
-    masks, actions = action_masks(log.features), log.decisions["action"]
+    masks, actions = COLUMNS.masks(log.features), log.decisions["action"]
     assert masks[np.arange(len(masks)), actions].all()
     assert (log.decisions["verdict"][actions == 5] == NO_ROOM).all()
     np.testing.assert_allclose(
@@ -54,8 +55,8 @@ def test_an_agent_survives_saving_and_ignores_its_batch():
     agent = random_agent(SCENARIO)
     rows = log_of(agent, 200).features
     loaded = NeuralPolicy.from_bytes(agent.to_bytes(), "again", SCENARIO)
-    singly = [loaded.probabilities(row[None], action_masks(row[None]))[0] for row in rows]
-    np.testing.assert_array_equal(singly, agent.probabilities(rows, action_masks(rows)))
+    singly = [loaded.probabilities(row[None], COLUMNS.masks(row[None]))[0] for row in rows]
+    np.testing.assert_array_equal(singly, agent.probabilities(rows, COLUMNS.masks(rows)))
 
 
 def test_an_agent_refuses_a_scenario_or_rows_of_another_shape():
@@ -76,5 +77,5 @@ def test_missing_and_unreachable_routes_never_fit():
     triangle = topology_of((0, 1, 100), (1, 2, 100), (0, 2, 5000))
     scenario = Scenario(topology=triangle, load=1, max_km=1000)
     log = log_of(Heuristic("random", scenario), 200)
-    assert (action_masks(log.features) == [True, False, False, False, False, True]).all()
+    assert (COLUMNS.masks(log.features) == [True, False, False, False, False, True]).all()
     np.testing.assert_array_equal(log.features[0, 13:18], [-1, 0, 0, 0, 0])

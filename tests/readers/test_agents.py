@@ -16,7 +16,7 @@ from xrlcore.limits import MAX_FILE_BYTES
 from xrlcore.pipeline.own_data.preview import preview
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.sb3.zips import read_agent
-from xrlcore.sim.features import action_masks
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
@@ -25,6 +25,7 @@ torch = pytest.importorskip("torch")
 PPO = pytest.importorskip("stable_baselines3").PPO
 MaskablePPO = pytest.importorskip("sb3_contrib").MaskablePPO
 
+COLUMNS = FeatureTable(5)
 SCENARIO = load_scenario("paper", slots=40, load=300, modulations="optical-rl-gym")
 
 
@@ -81,7 +82,7 @@ def rl_gym_inputs(row, nodes=14, slots=40):
 )
 def test_an_imported_agent_acts_as_in_sb3(tmp_path, rows, algorithm, options):
     model, path = saved(tmp_path, algorithm, **options)
-    masks = action_masks(rows)
+    masks = COLUMNS.masks(rows)
     given = {"action_masks": masks} if algorithm is MaskablePPO else {}
     expected = model.predict(rows, deterministic=True, **given)[0]
     assert len(set(expected)) > 1
@@ -102,7 +103,7 @@ def test_an_agent_from_optical_rl_gym(tmp_path, rows, actions, shared):
     expected = model.predict(np.array([rl_gym_inputs(row) for row in rows]), deterministic=True)[0]
     assert len(set(expected)) > 1
     policy = read_agent(path, SCENARIO).policy
-    assert np.array_equal(policy.actions(rows, action_masks(rows)), expected)
+    assert np.array_equal(policy.actions(rows, COLUMNS.masks(rows)), expected)
 
 
 def test_what_cannot_be_reproduced_is_refused(tmp_path):
@@ -172,7 +173,7 @@ def test_a_preview_saves_its_agent(tmp_path, monkeypatch, rows):
     assert any("no route within reach" in note for note in found.notes)
     run = found.save("germany50")
     assert (run.scenario, run.policy) == ("my-germany50", "masked-imported")
-    actions = run.open_policy().actions(rows, action_masks(rows))
+    actions = run.open_policy().actions(rows, COLUMNS.masks(rows))
     assert np.array_equal(actions, model.predict(rows, deterministic=True)[0])
 
 

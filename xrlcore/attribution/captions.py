@@ -3,7 +3,7 @@
 import numpy as np
 
 from xrlcore.attribution.explanations import Explanations
-from xrlcore.sim.features import action_labels, feature_labels, group_labels
+from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import NO_ROOM
 from xrlcore.text import percent
 
@@ -22,7 +22,7 @@ def absence(found: Explanations, action: int) -> str:
 
 
 def main_driver(found: Explanations, action: int, by_route: bool = False) -> str:
-    labels = group_labels(found.k) if by_route else feature_labels(found.k)
+    labels = found.columns.group_labels if by_route else found.columns.labels
     sizes = found.mean_size(found.values(action, by_route))
     if not sizes.any():
         return "No feature changes this."

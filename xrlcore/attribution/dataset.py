@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from xrlcore.attribution.choices import Target
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import chunks, warm_up
-from xrlcore.sim.features import action_masks, feature_names
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
@@ -36,16 +36,18 @@ class Decisions:
     verdict: Array  # position in VERDICTS
     features: Array
     probabilities: Array
+    columns: FeatureTable
 
     def __len__(self) -> int:
         return len(self.seed)
 
     def __getitem__(self, rows: Array | slice) -> Decisions:
-        return Decisions(*(getattr(self, field.name)[rows] for field in fields(self)))
+        arrays = {name: value for name, value in vars(self).items() if name != "columns"}
+        return replace(self, **{name: array[rows] for name, array in arrays.items()})
 
     @property
     def k(self) -> int:
-        return int(self.probabilities.shape[1]) - 1
+        return self.columns.k
 
     @property
     def rejected(self) -> Array:
@@ -64,7 +66,7 @@ class Decisions:
 
         columns = {"seed": self.seed, "request": self.request, "action": self.action}
         columns["verdict"] = pa.array(VERDICTS).take(self.verdict)
-        columns |= zip(feature_names(self.k), self.features.T, strict=True)
+        columns |= zip(self.columns.names, self.features.T, strict=True)
         columns |= {f"p_{action}": values for action, values in enumerate(self.probabilities.T)}
         return pa.table(columns)
 
@@ -72,12 +74,14 @@ class Decisions:
     def from_table(cls, table: pa.Table) -> Decisions:
         from pyarrow import array, compute
 
-        actions = [name for name in table.column_names if name.startswith("p_")]
+        names = table.column_names
+        columns = FeatureTable.named(names[names.index("verdict") + 1 : names.index("p_0")])
         return cls(
             **{name: table[name].to_numpy() for name in ("seed", "request", "action")},
             verdict=compute.index_in(table["verdict"], array(VERDICTS)).to_numpy(),
-            features=matrix(table, feature_names(len(actions) - 1)),
-            probabilities=matrix(table, actions),
+            features=matrix(table, columns.names),
+            probabilities=matrix(table, [f"p_{action}" for action in range(columns.k + 1)]),
+            columns=columns,
         )
 
 
@@ -121,8 +125,8 @@ def collect_decisions(policy: Policy, rows: int, progress: Progress = silent) ->
         warm_up(simulator, policy, traffic)
         logs += [log.select(0) for log in chunks(simulator, policy, traffic, each, features=True)]
         progress((index + 1) / len(RUN_SEEDS))
-    seen = (log.features for log in logs)
-    probabilities = [policy.probabilities(rows, action_masks(rows)).astype("f4") for rows in seen]
+    seen, masks = (log.features for log in logs), policy.columns.masks
+    probabilities = [policy.probabilities(rows, masks(rows)).astype("f4") for rows in seen]
     log = Log.join(logs)
     return Decisions(
         seed=np.repeat(RUN_SEEDS, each),
@@ -131,6 +135,7 @@ def collect_decisions(policy: Policy, rows: int, progress: Progress = silent) ->
         verdict=log.decisions["verdict"].astype(np.int64),
         features=log.features,
         probabilities=np.concatenate(probabilities),
+        columns=policy.columns,
     )
 
 

@@ -14,13 +14,7 @@ from xrlcore.attribution.choices import FAMILIES, Target
 from xrlcore.attribution.dataset import Decisions, from_parquet, matrix, shap_column, target_labels
 from xrlcore.attribution.surrogates import Surrogate, load_surrogate
 from xrlcore.errors import InputError
-from xrlcore.sim.features import (
-    action_labels,
-    describe_value,
-    feature_groups,
-    feature_labels,
-    feature_names,
-)
+from xrlcore.sim.features import FeatureTable, action_labels
 from xrlcore.sim.records import Array
 
 if TYPE_CHECKING:
@@ -86,6 +80,7 @@ class Explanations:
         scores = json.loads(fitted["scores.json"])[target]
         self.fidelity: dict[str, Any] = scores["families"][scores["chosen"]]["test"]
         self.k = len(self.fidelity["rows"]) - 1
+        self.columns = FeatureTable(self.k, tuple(self.summary.get("extra_features", ())))
 
     @cached_property
     def surrogate(self) -> Surrogate:
@@ -116,8 +111,9 @@ class Explanations:
     def values(self, action: int, by_route: bool = False) -> Array:
         """(row, feature): SHAP values towards one action. Or (row, group), summed by route."""
         self._index(action)
-        values = matrix(self.table, [shap_column(action, name) for name in feature_names(self.k)])
-        return values @ np.eye(self.k + 1)[feature_groups(self.k)] if by_route else values
+        values = matrix(self.table, [shap_column(action, name) for name in self.columns.names])
+        members = np.eye(len(self.columns.group_labels))[self.columns.groups]
+        return values @ members if by_route else values
 
     def mean_size(self, values: Array) -> Array:
         """Each column's mean absolute value over the test split, from the explained rows."""
@@ -142,8 +138,8 @@ class Explanations:
         topology, (low, high) = moment.network.topology, np.array(self.summary["usual"])
         unlike = [f"{topology.link_label(link)} is cut" for link in sorted(moment.before.down)]
         for feature in np.flatnonzero((moment.features < low) | (moment.features > high)).tolist():
-            value = describe_value(feature, moment.features[feature], topology.labels)
-            unlike.append(f"“{feature_labels(self.k)[feature]}” is unusual at {value}")
+            value = self.columns.describe(feature, moment.features[feature], topology.labels)
+            unlike.append(f"“{self.columns.labels[feature]}” is unusual at {value}")
         return Attribution(
             features=moment.features,
             classes=self.classes,

@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from xrlcore.intervals import mean_interval
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import chunks, warm_up
-from xrlcore.sim.features import action_masks, feature_groups
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array
 from xrlcore.sim.simulator import Simulator
@@ -73,10 +72,8 @@ def real_states(policy: Policy, traffic: Traffic | None = None, size: int = BACK
 def group_shapley(
     policy: Policy, features: Array, background: Array, progress: Progress = silent
 ) -> Shapley:
-    """Over the request and each route, as in `group_labels`. Exact up to ten routes."""
-    return shapley(
-        policy, features, background, feature_groups(policy.scenario.k), progress=progress
-    )
+    """Over the request and each route, as `policy.columns` groups them. Exact up to ten routes."""
+    return shapley(policy, features, background, policy.columns.groups, progress=progress)
 
 
 def feature_shapley(
@@ -111,7 +108,7 @@ def shapley(
         step, means = max(_BATCH // background.size, 1), []
         for at in range(0, len(kept), step):
             mixed = np.where(kept[at : at + step], features, background).reshape(-1, len(features))
-            probabilities = policy.probabilities(mixed, action_masks(mixed))
+            probabilities = policy.probabilities(mixed, policy.columns.masks(mixed))
             means.append(probabilities.reshape(-1, len(background), probabilities.shape[1]).mean(1))
         return np.concatenate(means)
 

@@ -13,7 +13,6 @@ from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
-from xrlcore.sim.features import feature_names
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
@@ -26,8 +25,9 @@ def as_json(findings: Findings) -> Json:
     diagnosis = findings.diagnosis
     moment, network, replayed = diagnosis.moment, diagnosis.network, findings.replayed or {}
     src, dst = _ids(network, (moment.src, moment.dst))
-    k = moment.policy.scenario.k
-    groups = ["request", *(f"route_{x}" for x in range(k))]
+    columns = moment.policy.columns
+    groups = ["request", *(f"route_{x}" for x in range(columns.k)), "other"]
+    groups = groups[: len(columns.group_labels)]
     return {
         "scenario": moment.policy.scenario.name,
         "policy": diagnosis.run.policy,
@@ -42,7 +42,7 @@ def as_json(findings: Findings) -> Json:
         "action": moment.action,
         "first_slot": moment.slot,
         "probabilities": moment.probabilities.tolist(),
-        "features": dict(zip(feature_names(k), moment.features.tolist(), strict=True)),
+        "features": dict(zip(columns.names, moment.features.tolist(), strict=True)),
         "routes": [_route(diagnosis, x) for x in range(len(diagnosis.checks))],
         "fewest_blockers": _miss(network, diagnosis.nearest),
         "remedies": _remedies(diagnosis),
@@ -56,8 +56,8 @@ def as_json(findings: Findings) -> Json:
         ],
         "reasons": {
             "groups": _shapley(findings.groups, groups, moment.action),
-            "features": _shapley(findings.features, feature_names(k), moment.action),
-            "surrogate": findings.surrogate and _surrogate(findings.surrogate),
+            "features": _shapley(findings.features, columns.names, moment.action),
+            "surrogate": findings.surrogate and _surrogate(findings.surrogate, columns.names),
             "costs": findings.costs and findings.costs.to_json(),
         },
         "fork": findings.fork and _fork(findings.fork),
@@ -150,7 +150,7 @@ def _shapley(shapley: Shapley | None, names: list[str], action: int) -> Json | N
     }
 
 
-def _surrogate(attribution: Attribution) -> Json:
+def _surrogate(attribution: Attribution, names: list[str]) -> Json:
     base, values = attribution.towards(attribution.predicted)
     return {
         "predicted": attribution.predicted,
@@ -158,7 +158,7 @@ def _surrogate(attribution: Attribution) -> Json:
         "unlike": attribution.unlike,
         "unit": attribution.unit,
         "base": base,
-        "values": dict(zip(feature_names(attribution.k), values.tolist(), strict=True)),
+        "values": dict(zip(names, values.tolist(), strict=True)),
     }
 
 

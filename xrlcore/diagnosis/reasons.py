@@ -10,13 +10,7 @@ import numpy as np
 from xrlcore.attribution.shapley import Shapley, feature_shapley, group_shapley, real_states
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.features import (
-    action_labels,
-    describe_value,
-    feature_labels,
-    group_labels,
-    route_columns,
-)
+from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import FREE_PATH, Array
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
@@ -121,17 +115,17 @@ def reasons(
 
 
 def _groups(moment: Moment) -> list[str]:
-    states = ["ends and bit rate"]
-    for x, free in enumerate(route_columns(moment.features, FREE_PATH)):
+    columns, states = moment.policy.columns, ["ends and bit rate"]
+    for x, free in enumerate(columns.of_routes(moment.features, FREE_PATH)):
         full = "no room" if x < len(moment.routes) else "no such route"
         states.append(f"fits, {plural(free, 'slot')} free" if moment.mask[x] else full)
-    labels = group_labels(moment.network.k)
-    return [f"{label} ({state})" for label, state in zip(labels, states, strict=True)]
+    states.append(", ".join(row.label for row in columns.rows if row.group > columns.k))
+    return [f"{label} ({states[group]})" for group, label in enumerate(columns.group_labels)]
 
 
 def _features(moment: Moment) -> list[str]:
-    nodes = moment.network.topology.labels
+    columns, nodes = moment.policy.columns, moment.network.topology.labels
     return [
-        f"{label} ({describe_value(at, moment.features[at], nodes)})"
-        for at, label in enumerate(feature_labels(moment.network.k))
+        f"{label} ({columns.describe(at, moment.features[at], nodes)})"
+        for at, label in enumerate(columns.labels)
     ]

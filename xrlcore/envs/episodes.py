@@ -8,7 +8,7 @@ from xrlcore.errors import unknown
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.sim.evaluate import warm_up
-from xrlcore.sim.features import feature_count, route_columns
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.kernels import slots_needed
 from xrlcore.sim.records import ACCEPTED, INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
@@ -29,11 +29,12 @@ def observation_space(scenario: Scenario) -> spaces.Space[Array]:
     last_node = len(scenario.topology.nodes) - 1
     gbps = scenario.network().fabric.slot_gbps
     widest = slots_needed(bit_rate, gbps[gbps > 0].min(initial=np.inf), scenario.guard_slots)
-    low = np.zeros(feature_count(scenario.k), dtype=np.float32)
+    columns = FeatureTable(scenario.k)
+    low = np.zeros(len(columns), dtype=np.float32)
     high = np.full_like(low, scenario.slots)
     high[:REQUEST_FEATURES] = bit_rate, last_node, last_node
-    route_columns(low, INIT_INDEX)[:] = -1
-    route_columns(high, REQ_SLOTS)[:] = max(widest, 1)
+    columns.of_routes(low, INIT_INDEX)[:] = -1
+    columns.of_routes(high, REQ_SLOTS)[:] = max(widest, 1)
     return spaces.Box(low, high)
 
 

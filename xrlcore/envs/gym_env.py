@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_SEED
-from xrlcore.sim.features import action_masks
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.scenario import Scenario
@@ -21,7 +21,7 @@ Observation = NDArray[np.float32]
 class RmsaEnv(gymnasium.Env[Observation, int]):
     """Routing in an elastic optical network, one lightpath request a step.
 
-    Observation: the 3 + 5k raw features of the pending request (`sim.features.feature_names`).
+    Observation: the 3 + 5k raw features of the pending request (`columns.names`).
 
     Action: x below k takes route x at its first fit, and k rejects. A route that does not fit
     rejects too. `action_masks` tells which actions would not fail, in every variant.
@@ -39,6 +39,7 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
         if changes.pop("render_mode", None):
             raise TypeError("RmsaEnv takes no render_mode; draw with xrlcore.plots")
         self.scenario = load_scenario(scenario, **changes)
+        self.columns = FeatureTable(self.scenario.k)
         self.observation_space = observation_space(self.scenario)
         self.action_space = gymnasium.spaces.Discrete(self.scenario.k + 1)  # type: ignore[assignment]
         self._rewards = rewards_by_verdict(variant).tolist()
@@ -63,7 +64,7 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
         return episodes.features[0].copy(), self._rewards[verdict], False, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return action_masks(self._started().features[0])
+        return self.columns.masks(self._started().features[0])
 
     def _started(self) -> Episodes:
         if self._episodes is None:

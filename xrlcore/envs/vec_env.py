@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
 from xrlcore.errors import InputError
 from xrlcore.policies.coding import CodingName, encode_rows, make_coding
-from xrlcore.sim.features import action_masks
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import VERDICTS, Array
 from xrlcore.sim.scenario import Scenario
 
@@ -31,6 +31,7 @@ class RmsaVecEnv(VecEnv):
         coding: CodingName = "raw",
     ) -> None:
         self.scenario, self._seed = scenario, seed
+        self.columns = FeatureTable(scenario.k)
         self._rewards = rewards_by_verdict(variant)
         self._coding = make_coding(coding, scenario)
         self.verdict_counts = np.zeros(len(VERDICTS), dtype=np.int64)  # over all steps so far
@@ -63,7 +64,7 @@ class RmsaVecEnv(VecEnv):
         return observations, self._rewards[verdicts], np.full(self.num_envs, over), infos
 
     def action_masks(self) -> Array:
-        return action_masks(self._episodes.features)
+        return self.columns.masks(self._episodes.features)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         rows = getattr(self, method_name)(*args, **kwargs)

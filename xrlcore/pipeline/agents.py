@@ -16,7 +16,6 @@ from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
-from xrlcore.sim.features import action_masks
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
@@ -63,5 +62,5 @@ def fingerprint(policy: Policy) -> str:
     digest = hashlib.sha256(log.decisions.tobytes())
     if policy.uses_features:
         last = log.features[:, -100:].reshape(-1, log.features.shape[-1])
-        digest.update(policy.probabilities(last, action_masks(last)).round(6).tobytes())
+        digest.update(policy.probabilities(last, policy.columns.masks(last)).round(6).tobytes())
     return digest.hexdigest()[:16]

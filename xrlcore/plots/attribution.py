@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
-from xrlcore.sim.features import describe_value, feature_labels, feature_names
-from xrlcore.sim.records import REQUEST_FEATURES, ROUTE_FEATURES, Array
+from xrlcore.sim.records import Array
+from xrlcore.sim.replay import Moment
 
 _NAMED = 3  # pushes that a force plot labels on each side
 _PUSH = alt.Color(
@@ -19,14 +19,14 @@ _PUSH = alt.Color(
 _TOOLTIP = ["label:N", "feature:N", alt.Tooltip("push:Q", format="+.3f")]
 
 
-def feature_pushes(features: Array, values: Array, node_labels: tuple[str, ...]) -> pd.DataFrame:
+def feature_pushes(moment: Moment, values: Array) -> pd.DataFrame:
     """The table that both plots take: `label`, the paper's name as `feature`, and `push`."""
-    k = (len(features) - REQUEST_FEATURES) // ROUTE_FEATURES
+    columns, nodes = moment.policy.columns, moment.network.topology.labels
     labels = [
-        f"{label} = {describe_value(index, features[index], node_labels)}"
-        for index, label in enumerate(feature_labels(k))
+        f"{label} = {columns.describe(index, moment.features[index], nodes)}"
+        for index, label in enumerate(columns.labels)
     ]
-    return pushes(labels, values, feature_names(k))
+    return pushes(labels, values, columns.names)
 
 
 def pushes(

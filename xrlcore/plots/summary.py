@@ -11,16 +11,8 @@ import pandas as pd
 
 from xrlcore.attribution.explanations import Explanations
 from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOURS, VERDICT_LABELS
-from xrlcore.sim.features import (
-    action_labels,
-    describe_value,
-    feature_labels,
-    feature_names,
-    group_labels,
-    lacks_block,
-    route_columns,
-)
-from xrlcore.sim.records import DST, FREE_PATH, INIT_INDEX, SRC, VERDICTS, Array
+from xrlcore.sim.features import action_labels
+from xrlcore.sim.records import DST, FREE_PATH, SRC, VERDICTS, Array
 
 SWARM_ROWS = 500  # more dots than this add ink and delay, but no information
 _DEPENDENCE_ROWS = 2_000
@@ -90,21 +82,23 @@ def beeswarm(
     """The features that matter most for one action, or the routes with their features summed."""
     rows, decisions = _decisions(found, SWARM_ROWS)
     values, features = found.values(action, by_route), found.rows.features
+    columns = found.columns
     if by_route:
-        labels = names = group_labels(found.k)
-        # A route is coloured by its free slots, and the request by its bit rate.
-        colour_by = [0, *route_columns(np.arange(features.shape[1]), FREE_PATH)]
-        blocked = np.column_stack([features[:, 0] < 0, route_columns(features, INIT_INDEX) < 0])
+        labels = names = columns.group_labels
+        # A route is coloured by its free slots, and any other group by its first feature.
+        colour_by = np.unique(columns.groups, return_index=True)[1]
+        blocked = columns.lacks_block(features)[:, colour_by]
+        colour_by[1 : found.k + 1] += FREE_PATH
     else:
-        labels, names = feature_labels(found.k), feature_names(found.k)
-        colour_by, blocked = list(range(len(labels))), lacks_block(features)
+        labels, names = columns.labels, columns.names
+        colour_by, blocked = np.arange(len(columns)), columns.lacks_block(features)
     ranked = np.argsort(-found.mean_size(values))[:top].tolist()
     span = float(np.ptp(values[rows][:, ranked])) or 1.0
     parts = []
     for line, column in enumerate(ranked):
         feature = int(colour_by[column])
-        levels, which = np.unique(features[rows, feature].round(1), return_inverse=True)
-        said = np.array([describe_value(feature, level, node_labels) for level in levels])[which]
+        levels, which = np.unique(features[rows, feature], return_inverse=True)
+        said = np.array([columns.describe(feature, level, node_labels) for level in levels])[which]
         shade = _shades(features[rows, feature], blocked[rows, column])
         parts.append(
             decisions.assign(
@@ -153,23 +147,21 @@ def dependence(
 ) -> alt.Chart:
     """One feature's value against its push."""
     rows, dots = _decisions(found, _DEPENDENCE_ROWS)
-    values, blocked = (
-        found.rows.features[rows, feature],
-        lacks_block(found.rows.features[rows])[:, feature],
-    )
-    title = feature_labels(found.k)[feature]
-    dots["said"] = [describe_value(feature, value, node_labels) for value in values]
+    columns, features = found.columns, found.rows.features[rows]
+    values, blocked = features[:, feature], columns.lacks_block(features)[:, feature]
+    row = columns.rows[feature]
+    dots["said"] = [columns.describe(feature, value, node_labels) for value in values]
     dots["shap"] = found.values(action)[rows, feature]
     dots["kind"] = np.where(blocked, "No block", dots["verdict"])
     if feature in (SRC, DST):
-        x = alt.X("said:N", title=title, sort=list(node_labels))
+        x = alt.X("said:N", title=row.label, sort=list(node_labels))
     else:
         # "No block" stands apart, to the left of every real value.
         dots["value"] = np.where(blocked, -0.06 * max(values.max(), 1), values)
-        axis = alt.Axis(labelExpr="datum.value < 0 ? '' : datum.label")
+        axis = alt.Axis(labelExpr="datum.value < 0 ? '' : datum.label") if row.unit else alt.Axis()
         x = alt.X(
             "value:Q",
-            title=f"{title} ({'slots' if feature else 'Gb/s'})",
+            title=f"{row.label} ({row.unit})" if row.unit else row.label,
             axis=axis,
             scale=alt.Scale(nice=False, padding=12),
         )
@@ -189,7 +181,7 @@ def dependence(
             alt.Color("kind:N", scale=scale, legend=alt.Legend(orient="bottom", title=None)),
             tooltip=[
                 *("request:Q", "verdict:N", "surrogate:N"),
-                alt.Tooltip("said:N", title=feature_names(found.k)[feature]),
+                alt.Tooltip("said:N", title=row.name),
                 alt.Tooltip("shap:Q", format="+.3f", title="push"),
             ],
         )

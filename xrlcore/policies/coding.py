@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.heuristics import hop_table
-from xrlcore.sim.features import feature_count
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import (
     AVG_BLOCK,
     BIT_RATE,
@@ -41,7 +41,7 @@ class Coding(NamedTuple):
 def make_coding(name: CodingName, scenario: Scenario) -> Coding:
     network, nodes, k = scenario.network(), len(scenario.topology.nodes), scenario.k
     inputs = {
-        "raw": feature_count(k),
+        "raw": len(FeatureTable(k)),
         "scaled": 1 + 2 * nodes + _SCALED_ROUTE_INPUTS * k,
         "optical-rl-gym": 1 + 2 * nodes + ROUTE_FEATURES * k,
     }[name]

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.jit import inline
-from xrlcore.sim.features import route_columns
 from xrlcore.sim.kernels import Decide, try_route
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
@@ -86,7 +85,8 @@ class Heuristic(Policy):
             hops = hop_table(self.network)[
                 features[:, SRC].astype(int), features[:, DST].astype(int)
             ]
-            slot, width = (route_columns(features, column) for column in (INIT_INDEX, REQ_SLOTS))
+            slot = self.columns.of_routes(features, INIT_INDEX)
+            width = self.columns.of_routes(features, REQ_SLOTS)
             best = np.where(fits, _score(rule, slot, width, hops), np.inf).argmin(axis=1)
             chosen = fits & (np.arange(k) == best[:, None])
         weights = np.column_stack([chosen, ~fits.any(axis=1)])

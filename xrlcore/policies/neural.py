@@ -15,7 +15,6 @@ from safetensors.numpy import load, save
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.coding import Coding, CodingName, encode, make_coding
-from xrlcore.sim.features import feature_count
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
@@ -143,10 +142,8 @@ class NeuralPolicy(Policy):
 
     def logits(self, features: Array, masks: Array) -> NDArray[np.float64]:
         """The network's outputs, with -inf for an action that it cannot take."""
-        rows = np.ascontiguousarray(features, dtype=np.float32)
+        rows = self.columns.checked(features)
         k, nodes = self.scenario.k, len(self.scenario.topology.nodes)
-        if rows.shape[1:] != (feature_count(k),):
-            raise InputError(f"Expected rows of {feature_count(k)} features; got {rows.shape}.")
         if not ((rows[:, [SRC, DST]] >= 0) & (rows[:, [SRC, DST]] < nodes)).all():
             raise InputError(f"'src_node' and 'dst_node' are positions from 0 to {nodes - 1}.")
         logits = np.full((len(rows), k + 1), -np.inf)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
-from xrlcore.sim.features import feature_count
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
@@ -87,7 +86,7 @@ class RulePolicy(Policy):
             bounds=np.where(np.isnan(bounds), [-np.inf, np.inf], bounds),
             actions=np.array([rule["action"] for rule in rules], dtype=np.int64),
         )
-        known = np.isin(table.features, range(feature_count(scenario.k))).all()
+        known = np.isin(table.features, range(len(self.columns))).all()
         if not (known and np.isin(table.actions, range(scenario.k + 1)).all()):
             raise InputError(
                 f"The rules {name!r} name a feature or a route that 'k' = {scenario.k} lacks."
@@ -97,9 +96,7 @@ class RulePolicy(Policy):
         return _decide, self._table
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
-        rows, k = np.ascontiguousarray(features, dtype=np.float32), self.scenario.k
-        if rows.shape[1:] != (feature_count(k),):
-            raise InputError(f"Expected rows of {feature_count(k)} features; got {rows.shape}.")
+        rows, k = self.columns.checked(features), self.scenario.k
         actions = np.empty(len(rows), dtype=np.int64)
         _action_rows(self._table, k, rows, actions)
         return np.eye(k + 1)[actions]

@@ -60,6 +60,6 @@ def _charts(findings: Findings) -> Iterator[tuple[alt.LayerChart, str]]:
     if surrogate:
         base, pushes = surrogate.towards(surrogate.predicted)
         name = action_labels(surrogate.k)[surrogate.predicted]
-        rows = feature_pushes(moment.features, pushes, moment.network.topology.labels)
+        rows = feature_pushes(moment, pushes)
         caption = f"The surrogate's force plot. Red pushes towards “{name}”, blue away."
         yield force_plot(base, rows, f"Score for “{name}” ({surrogate.unit})"), caption

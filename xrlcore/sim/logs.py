@@ -12,7 +12,6 @@ from pyarrow import csv
 
 from xrlcore.files import replacing
 from xrlcore.sim.evaluate import Recorder
-from xrlcore.sim.features import feature_names
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.simulator import Log
@@ -43,7 +42,7 @@ def log_table(policy: Policy, log: Log, first: int, warm_up: int) -> pa.Table:
         "first_slot": decisions["slot"],
         "nodes": nodes.take(which),
     }
-    features = dict(zip(feature_names(policy.scenario.k), log.features.T, strict=True))
+    features = dict(zip(policy.columns.names, log.features.T, strict=True))
     del features["bit_rate"]  # the trace's own column has it at full precision
     return pa.table(columns | features)
 

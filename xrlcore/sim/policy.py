@@ -1,15 +1,21 @@
 """What the simulator asks of a policy."""
 
+from __future__ import annotations
+
 from abc import ABC
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
+
+if TYPE_CHECKING:
+    from xrlcore.sim.simulator import Simulator
 
 
 class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities` or both
@@ -24,18 +30,25 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
     """It never picks a route that does not fit."""
     observes = True
     """Its compiled form reads `Offer.features`."""
+    samples = False
+    """It draws each action from its probabilities, and so may not take the likeliest."""
 
     def __init__(self, name: str, scenario: Scenario) -> None:
         self.name = name
         self.scenario = scenario
         self.network = scenario.network()  # a policy with its own routes replaces this
+        self.columns = FeatureTable(scenario.k)
 
     def compiled(self) -> tuple[Decide, Any] | None:
         """A function for the simulator's loop, and its parameters with scratch of their own.
 
-        Without one, the simulator calls `actions` for every request.
+        Without one, the simulator calls `observation` and `choose` for every request.
         """
         return None
+
+    def observation(self, simulator: Simulator, requests: Array, features: Array) -> Array:
+        """A row of `columns` for each stream's pending request, given the paper's `features`."""
+        return features.copy()
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
         """Each action's probability, for each row of raw features."""
@@ -44,3 +57,15 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
     def actions(self, features: Array, masks: Array) -> NDArray[np.int64]:
         """The likeliest action of each row; the lowest on a tie."""
         return np.asarray(self.probabilities(features, masks).argmax(axis=1))
+
+    def choose(self, features: Array, masks: Array, draws: Array) -> NDArray[np.int64]:
+        """What it does in each row. `draws` are uniform in [0, 1), as each request carries one."""
+        if self.samples:
+            return drawn_actions(self.probabilities(features, masks), draws)
+        return self.actions(features, masks)
+
+
+def drawn_actions(probabilities: Array, draws: Array) -> NDArray[np.int64]:
+    """In each row, the first action at which the summed probability passes the draw."""
+    summed = probabilities.cumsum(axis=1)
+    return np.asarray((summed <= draws[:, None] * summed[:, -1:]).sum(axis=1))

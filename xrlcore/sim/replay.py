@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from xrlcore.errors import InputError, quote
 from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.features import action_masks
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.network import Network, Route
 from xrlcore.sim.policy import Policy
@@ -35,7 +35,7 @@ class Moment:
     request: Array  # one REQUEST record, with shape (1,)
     before: Simulator
     after: Simulator
-    features: NDArray[np.float32]  # over the scenario's k routes
+    features: NDArray[np.float32]  # a row of `policy.columns`
     action: int
     verdict: str
     slot: int  # -1, like the width's 0, when rejected
@@ -75,12 +75,12 @@ class Moment:
 
     @cached_property
     def route_features(self) -> NDArray[np.float32]:
-        """Like `features`, but over the policy's candidates."""
+        """The paper's features, over the policy's own candidates."""
         return np.asarray(self.before.observe(self.request, self.network)[0])
 
     @cached_property
     def mask(self) -> NDArray[np.bool_]:
-        return action_masks(self.route_features)
+        return FeatureTable(self.network.k).masks(self.route_features)
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64]:
@@ -261,6 +261,7 @@ class Replay:
         if any(event.kind == "inject" for event in events):
             request = np.zeros(1, dtype=REQUEST)
             request["arrival"], request["holding"] = cursor.traffic.clock, scenario.mean_holding
+            request["draw"] = cursor.traffic.spare_draw(simulator.number)
         else:
             request = cursor.traffic.take(1)[0]
         simulator.arrive(request)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.sim import kernels
-from xrlcore.sim.features import action_masks, feature_count
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
@@ -78,7 +78,7 @@ class Simulator:
         requests = self.admit(requests)
         streams, count = requests.shape
         decisions = np.empty(requests.shape, dtype=DECISION)
-        shape = (streams, count if features else 1, feature_count(self.observed.k))
+        shape = (streams, count if features else 1, len(policy.columns))
         rows = np.empty(shape, dtype=np.float32)
         if compiled := policy.compiled():
             decide, parameters = compiled
@@ -91,8 +91,10 @@ class Simulator:
         else:
             stepper = Stepper(self, requests)
             for at in range(count):
-                rows[:, at if features else 0] = seen = stepper.features.copy()
-                decisions[:, at] = stepper.step(policy.actions(seen, action_masks(seen)))
+                seen = policy.observation(self, requests[:, at], stepper.features)
+                rows[:, at if features else 0] = seen
+                actions = policy.choose(seen, policy.columns.masks(seen), requests["draw"][:, at])
+                decisions[:, at] = stepper.step(actions)
         return Log(requests, decisions, rows if features else np.empty((streams, count, 0), "f4"))
 
     def force(self, requests: Array, actions: Array | int, slots: Array | int = FIRST_FIT) -> Array:
@@ -106,7 +108,7 @@ class Simulator:
     def observe(self, requests: Array, network: Network | None = None) -> NDArray[np.float32]:
         """Each stream's features for one request as the spectrum stands, over any route list."""
         network = network or self.observed
-        features = np.empty((len(requests), feature_count(network.k)), dtype=np.float32)
+        features = np.empty((len(requests), len(FeatureTable(network.k))), dtype=np.float32)
         state = self.state._replace(words=self._empty.copy())  # readers may share a simulator
         kernels.observe(network.fabric, state, self._checked(requests), features)
         return features
@@ -180,7 +182,7 @@ class Stepper:
         self._requests = simulator.admit(requests)
         self._choices = np.full((simulator.streams, 2), FIRST_FIT, dtype=np.int64)
         self._decisions = np.empty(simulator.streams, dtype=DECISION)
-        shape = (simulator.streams, feature_count(simulator.network.k))
+        shape = (simulator.streams, len(FeatureTable(simulator.network.k)))
         self.features = np.empty(shape, dtype=np.float32)  # of the pending request; overwritten
         self.left = requests.shape[1]
         self._call(-1)

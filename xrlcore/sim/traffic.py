@@ -157,6 +157,12 @@ class Traffic(ABC):
     def take(self, count: int) -> Array:
         """The next requests, as (stream, request) records of REQUEST."""
 
+    def spare_draw(self, number: int) -> float:
+        """The draw for a request that is put into the first stream as its request `number`."""
+        request = np.zeros(1, dtype=REQUEST)
+        _add_draws(self._keys[0], -1 - number, request)  # the stream's own count up from 0
+        return float(request["draw"][0])
+
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.clock = self.clock.copy()

@@ -13,8 +13,8 @@ from xrlcore.attribution.choices import FAMILIES, Target
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.task import Subject
-from xrlcore.sim.features import feature_groups
-from xrlcore.sim.records import REQUEST_FEATURES, ROUTE_FEATURES, Array
+from xrlcore.sim.features import FeatureTable
+from xrlcore.sim.records import Array
 
 
 def usual_family(measured: Measurements, target: Target) -> str:
@@ -45,14 +45,9 @@ def of_largest(values: Array) -> Array:
     return np.asarray(values / (values.max() or 1))
 
 
-def by_route(values: Array) -> Array:
-    """Summed over the request's features, and over each route's."""
-    return np.bincount(feature_groups((len(values) - REQUEST_FEATURES) // ROUTE_FEATURES), values)
-
-
-def effective_routes(values: Array) -> float:
+def effective_routes(values: Array, columns: FeatureTable) -> float:
     """How evenly importance is spread: k if all routes matter alike, 1 if only one does."""
-    parts = shares(by_route(values)[1:])
+    parts = shares(np.bincount(columns.groups, values)[1 : columns.k + 1])
     return float(np.exp(-np.sum(parts[parts > 0] * np.log(parts[parts > 0]))))
 
 

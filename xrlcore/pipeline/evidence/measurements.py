@@ -11,6 +11,7 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
 from xrlcore.progress import Progress, part, silent
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
 
@@ -26,6 +27,7 @@ class Measurements:
         self.study: Study | None = run.open_study()
         self.scenario = self.study.scenario if self.study else run.open_scenario()
         self.run = Run(str(self.study.folder.resolve())) if self.study else run
+        self.columns = FeatureTable(self.scenario.k)
         self._steps: dict[str, dict[Subject, Any]] = {}
 
     def of(self, step: str) -> dict[Subject, Any]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from xrlcore.policies.rules import Rule
-from xrlcore.sim.features import feature_labels, feature_names, route_label
-from xrlcore.sim.records import BIT_RATE, DST, REQUEST_FEATURES, ROUTE_FEATURES, SRC
+from xrlcore.sim.features import FeatureTable
+from xrlcore.sim.records import BIT_RATE, DST, SRC
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import some
 
@@ -22,8 +22,14 @@ def _range(above: float | None, at_most: float | None, whole: bool) -> str:
     return " and ".join(f"{word} {end:.4g}" for word, end in ends if end is not None)
 
 
-def _condition(scenario: Scenario, feature: int, above: float | None, at_most: float | None) -> str:
-    label, name = feature_labels(scenario.k)[feature], feature_names(scenario.k)[feature]
+def _condition(
+    scenario: Scenario,
+    columns: FeatureTable,
+    feature: int,
+    above: float | None,
+    at_most: float | None,
+) -> str:
+    name, label, unit, group, _ = columns.rows[feature]
     if feature in (SRC, DST):
         nodes = scenario.topology.labels
         first = 0 if above is None else math.floor(above) + 1
@@ -34,9 +40,10 @@ def _condition(scenario: Scenario, feature: int, above: float | None, at_most: f
         return f"{label} is {'one of ' if len(inside) > 1 else ''}{some(inside, 8)}"
     if feature == BIT_RATE:
         return f"{label} {_range(above, at_most, whole=False)} Gb/s"
-    text = f"{label} {_range(above, at_most, whole=not name.startswith('avg'))}"
-    if name.startswith("init_index"):  # -1 stands for a full route
-        route = route_label((feature - REQUEST_FEATURES) // ROUTE_FEATURES)
+    whole = bool(unit) and not name.startswith("avg")
+    text = f"{label} {_range(above, at_most, whole)}"
+    if unit == "slot":  # -1 stands for a full route
+        route = columns.group_labels[group]
         if at_most is None:
             return f"{route} has room" if above is not None and above < 0 else text
         if at_most < 0:
@@ -45,5 +52,6 @@ def _condition(scenario: Scenario, feature: int, above: float | None, at_most: f
     return text
 
 
-def conditions(rule: Rule, scenario: Scenario) -> str:
-    return "; ".join(_condition(scenario, *condition) for condition in rule["when"]) or "Always"
+def conditions(rule: Rule, scenario: Scenario, columns: FeatureTable) -> str:
+    texts = (_condition(scenario, columns, *condition) for condition in rule["when"])
+    return "; ".join(texts) or "Always"

@@ -24,7 +24,6 @@ from xrlcore.intervals import mean_interval
 from xrlcore.pipeline.agents import policy_of
 from xrlcore.pipeline.task import Files, Work, to_json
 from xrlcore.progress import Progress
-from xrlcore.sim.features import action_masks, feature_names
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array
 
@@ -48,7 +47,7 @@ def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
     pushes = np.zeros(rows.features.shape)  # stays 0 for a class that the surrogate never saw
     for action in summary["classes"]:
         own = rows.labels(target) == action
-        pushes[own] = matrix(table, [shap_column(action, n) for n in feature_names(rows.k)])[own]
+        pushes[own] = matrix(table, [shap_column(action, n) for n in rows.columns.names])[own]
     return rows, table["weight"].to_numpy(), pushes
 
 
@@ -77,12 +76,13 @@ def deletion_curve(
     """Every order takes its values from the same other row, so the three curves are paired."""
 
     def labels(states: Array) -> Array:
-        masks = action_masks(states)
-        actions = policy.actions(states, masks)
+        masks = policy.columns.masks(states)
+        actions = policy.choose(states, masks, draws)
         full = ~masks[np.arange(len(states)), actions]
         return target_labels(target, actions, full, policy.scenario.k)
 
     generator, size = np.random.default_rng(0), features.shape[1]
+    draws = np.random.default_rng(1).random(len(features))  # a row keeps its draw throughout
     others, before = generator.permutation(features), labels(features)
     counts = np.unique(np.linspace(0, size, min(size + 1, _DELETION_COUNTS)).round().astype(int))
     luck = generator.random(pushes.shape)  # also breaks ties, so that no column goes first

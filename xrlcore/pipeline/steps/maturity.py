@@ -27,8 +27,7 @@ from xrlcore.attribution.surrogates import Surrogate, fit_surrogate
 from xrlcore.pipeline.agents import checkpoints, policy_of
 from xrlcore.pipeline.steps.score import score_of
 from xrlcore.pipeline.task import Files, Work, to_json
-from xrlcore.sim.features import action_masks
-from xrlcore.sim.policy import Policy
+from xrlcore.sim.policy import Policy, drawn_actions
 from xrlcore.sim.records import Array
 
 FOREST = {"n_estimators": 16, "max_leaf_nodes": 200, "max_features": 0.33}
@@ -59,9 +58,8 @@ def _explain(decisions: Decisions, rows: int) -> tuple[Surrogate, Decisions, Arr
 
 
 def _draw_actions(decisions: Decisions) -> Decisions:
-    draws = np.random.default_rng(0).random((len(decisions), 1))
-    actions = (decisions.probabilities.cumsum(axis=1)[:, :-1] < draws).sum(axis=1)
-    return replace(decisions, action=actions)
+    draws = np.random.default_rng(0).random(len(decisions))
+    return replace(decisions, action=drawn_actions(decisions.probabilities, draws))
 
 
 def study_checkpoint(policy: Policy, rows: int, explained_rows: int) -> dict[str, Any]:
@@ -88,7 +86,7 @@ def study_checkpoint(policy: Policy, rows: int, explained_rows: int) -> dict[str
     reject = {
         "drawn": is_drawn,
         "share": len(rejected) / len(decisions),
-        "spare": float(action_masks(rejected)[:, :k].any(axis=1).mean()),
+        "spare": float(policy.columns.masks(rejected)[:, :k].any(axis=1).mean()),
         "follows": float(np.nan_to_num(follows)),
         "importance": _sizes(np.abs(values[:, :, -1]), weights),
         **_pushes_at_the_ends(shown.features, values[:, :, -1], weights),

@@ -17,7 +17,6 @@ from xrlcore.pipeline.agents import policy_of
 from xrlcore.pipeline.steps.score import score_of
 from xrlcore.pipeline.task import Files, Work, to_json
 from xrlcore.policies.rules import RulePolicy
-from xrlcore.sim.features import action_masks
 from xrlcore.sim.records import Array
 
 LEAVES = (4, 8, 16, 64)
@@ -30,7 +29,7 @@ def fit_rules(decisions: Decisions, leaves: int) -> list[dict[str, Any]]:
     from sklearn.tree import DecisionTreeClassifier
 
     # The policy's taste shows only where it had a choice; the fallback covers the rest.
-    fitting = action_masks(decisions.features)[:, :-1].sum(axis=1)
+    fitting = decisions.columns.masks(decisions.features)[:, :-1].sum(axis=1)
     chosen = decisions[fitting >= min(2, fitting.max())]
     model = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
     tree = model.fit(chosen.features, chosen.labels("outcome")).tree_
@@ -60,7 +59,7 @@ def covered(rule: dict[str, Any], features: Array) -> Array:
 
 def rules(work: Work) -> Files:
     train, test = collect_decisions(policy_of(work), work.options["rows"]).split()
-    labels, masks = test.labels("outcome"), action_masks(test.features)
+    labels, masks = test.labels("outcome"), test.columns.masks(test.features)
     candidates = [[], *(fit_rules(train, leaves) for leaves in LEAVES)]  # none: KSP-FF
     distinct = {len(candidate): candidate for candidate in reversed(candidates)}
     sets = []

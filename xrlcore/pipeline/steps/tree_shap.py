@@ -4,6 +4,7 @@
 
 - `files`: the target whose `.parquet` rows and `.xz` model serve it (one pair may serve both);
 - `family`, `unit`, `classes` (the actions that occur) and `base` (one value a class);
+- `extra_features`: the names of the policy's features after the paper's;
 - `importance[family][class][feature]`: the weighted mean of |SHAP|, for all three families;
 - `direction[class][feature]`: the correlation of a feature's value with its SHAP value;
 - `usual`: the lowest and highest usual value of each feature in the rows that it was fitted on.
@@ -23,7 +24,6 @@ from xrlcore.attribution.surrogates import Surrogate, load_surrogate, model_file
 from xrlcore.pipeline.steps.collect import collected
 from xrlcore.pipeline.task import Files, Work, to_json
 from xrlcore.progress import Progress, part, silent
-from xrlcore.sim.features import feature_names
 from xrlcore.sim.records import Array
 
 OTHER_FAMILY_ROWS = 200  # enough to rank the features
@@ -60,7 +60,7 @@ def _rows_file(
     columns = {}
     for index, action in enumerate(classes):
         columns[f"output_{action}"] = output[:, index].astype(np.float32)
-        for feature, name in enumerate(feature_names(rows.k)):
+        for feature, name in enumerate(rows.columns.names):
             columns[shap_column(action, name)] = stored[:, feature, index]
     names = [*table.column_names, *columns]
     return to_parquet(pa.table([*table.columns, *columns.values()], names), list(columns))
@@ -94,6 +94,7 @@ def explain(work: Work) -> Files:
             "unit": model.unit,
             "classes": model.classes.tolist(),
             "base": base.tolist(),
+            "extra_features": rows.columns.extra,
             "rows": len(rows),
             "rejections": int(rows.rejected.sum()),
             "importance": importance,

@@ -17,7 +17,7 @@ from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
 from xrlcore.policies.registry import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
 from xrlcore.report.sections.parts import Chart, Choices, Section, Table, listed, waiting
-from xrlcore.sim.features import feature_labels, route_label
+from xrlcore.sim.features import route_label
 from xrlcore.sim.records import VERDICTS
 from xrlcore.text import percent, plural
 
@@ -173,7 +173,7 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
     over = f"Means over {plural(len(old), 'seed')}, on the same requests."
     verdicts = Section(f"How {name} matures", answer, [_verdict_chart("maturity", stages, over)])
 
-    labels = feature_labels(measured.scenario.k)
+    labels = measured.columns.labels
     weight = {
         stage: np.mean([shares(seed["importance"]) for seed in seeds], axis=0)
         for stage, seeds in stages.items()

@@ -20,7 +20,6 @@ from xrlcore.report.sections.parts import (
     listed,
     waiting,
 )
-from xrlcore.sim.features import feature_labels, feature_names, group_labels
 from xrlcore.sim.records import Array
 
 _MOST_FEATURES = 43  # all of them up to k = 8
@@ -46,7 +45,7 @@ def _bars(seeds: dict[str, list[Array]], labels: list[str], name: str) -> pd.Dat
 
 
 def importance(measured: Measurements, choices: Choices) -> list[Section]:
-    title, family, k = "Feature importance", choices.family_in(measured), measured.scenario.k
+    title, family, table = "Feature importance", choices.family_in(measured), measured.columns
     if not (summaries := measured.by_policy("explain")):
         return waiting(title, "SHAP values")
     seeds = {
@@ -56,8 +55,8 @@ def importance(measured: Measurements, choices: Choices) -> list[Section]:
     if not (seeds := {name: found for name, found in seeds.items() if np.any(found)}):
         return [Section(title, "Each policy always does one thing, so no feature matters.")]
     scaled = {name: list(map(sizes.of_largest, found)) for name, found in seeds.items()}
-    rows = _bars(scaled, feature_labels(k), "importance")
-    rows["feature"] = [f"{at}: {name}" for at, name in enumerate(feature_names(k))] * len(seeds)
+    rows = _bars(scaled, table.labels, "importance")
+    rows["feature"] = [f"{at}: {name}" for at, name in enumerate(table.names)] * len(seeds)
     leaders = rows.loc[rows.groupby("policy", sort=False)["importance"].idxmax()]
     led = leaders.groupby("label", sort=False)["policy"].agg(list).items()
     answer = (
@@ -73,18 +72,19 @@ def importance(measured: Measurements, choices: Choices) -> list[Section]:
         "The paper's Fig. 2: mean |SHAP| over all classes, as a part of each agent's largest. All "
         f"from {FAMILIES[family]}, imitating {TARGET_MEANINGS[choices.target]}. {whiskers}"
     )
-    if len(feature_labels(k)) > _MOST_FEATURES:
+    if len(table) > _MOST_FEATURES:
         strongest = rows.groupby("label")["importance"].max().nlargest(_MOST_FEATURES).index
         rows = rows[rows["label"].isin(strongest)]
         caption += f" Only the {_MOST_FEATURES} strongest features are shown."
     chart = grouped_bars(rows, Measure("importance", "Normalised importance", ".1f"))
 
     routes = {
-        name: [sizes.shares(sizes.by_route(s)) for s in found] for name, found in seeds.items()
+        name: [sizes.shares(np.bincount(table.groups, s)) for s in found]
+        for name, found in seeds.items()
     }
     first = [f"{np.mean(found, axis=0)[1]:.0%} for {name}" for name, found in routes.items()]
     summed = grouped_bars(
-        _bars(routes, group_labels(k), "share"), Measure("share", "Share of importance")
+        _bars(routes, table.group_labels, "share"), Measure("share", "Share of importance")
     )
     how = (
         f"Features that say the same thing share credit arbitrarily; sums are steadier. {whiskers}"

@@ -40,7 +40,7 @@ def rules(measured: Measurements, choices: Choices) -> list[Section]:
     labels = action_labels(measured.scenario.k)
     table = [
         {
-            "When": conditions(rule, measured.scenario),
+            "When": conditions(rule, measured.scenario, measured.columns),
             "Choose": labels[rule["action"]],
             "Requests": percent(rule["share"]),
             "Matches": "" if rule["agrees"] is None else f"{rule['agrees']:.0%}",

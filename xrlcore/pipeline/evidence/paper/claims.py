@@ -188,7 +188,7 @@ def _evenness(measured: Measurements) -> Claim:
         "are no more even on average. It takes two of each.",
     )
     masked, others = (
-        [effective_routes(values) for values in _forests(measured, *variants)]
+        [effective_routes(values, measured.columns) for values in _forests(measured, *variants)]
         for variants in (["masked"], ["allowed", "penalized"])
     )
     if not masked or not others:

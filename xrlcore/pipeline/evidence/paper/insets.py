@@ -10,7 +10,7 @@ import numpy as np
 from xrlcore.pipeline.evidence.importance import shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, span, unanimous
-from xrlcore.sim.features import feature_names
+from xrlcore.sim.features import FeatureTable
 from xrlcore.text import plural
 
 SHOWN = 8  # features in each of the paper's plots
@@ -52,7 +52,7 @@ _INSETS = (
 def _columns(k: int, features: tuple[str, ...]) -> list[int]:
     return [
         column
-        for column, name in enumerate(feature_names(k))
+        for column, name in enumerate(FeatureTable(k).names)
         if name in features or name.rstrip("0123456789") in features
     ]
 
