@@ -46,7 +46,7 @@ def find_routes(topology: Topology, k: int, order: RouteOrder) -> RouteTable:
     """Every pair's routes. Large tables are kept in the cache folder."""
     nodes = len(topology.nodes)
     check_route_count(nodes, k)
-    key = _CACHE_FORMAT, nodes, topology.links, k, order
+    key = _CACHE_FORMAT, nodes, [(link.a, link.b, link.km) for link in topology.links], k, order
     if kept := cache.read("routes", key):
         return RouteTable(**load(kept))
     table = _tabulate(nodes, all_routes(topology, k, order))
