@@ -15,8 +15,9 @@ from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.rules import LEAVES
 from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
+from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.sections import ABOUT_ONE
-from xrlcore.report.sections.parts import Chart, Choices, Section, Table
+from xrlcore.report.sections.parts import Choices
 from xrlcore.serving import Served
 from xrlcore.text import escape_markdown, some
 

@@ -6,8 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from ui import show
-from xrlcore.diagnosis.cost_parts import amount
 from xrlcore.diagnosis.costs import costs_of
+from xrlcore.diagnosis.text.costs import (
+    amount,
+    cost_rows,
+    option_label,
+)
 from xrlcore.plots.cost_charts import options_chart, parts_chart, shown_options
 from xrlcore.plots.curves import curve_charts, summary
 from xrlcore.policies.cost.priced import Priced
@@ -35,7 +39,9 @@ def show_costs(moment: Moment) -> None:
                 other = st.selectbox(
                     "**Compare the choice with**",
                     costs.options[1:],
-                    format_func=lambda option: f"{option.label} ({amount(costs.cost(option))})",
+                    format_func=lambda option: (
+                        f"{option_label(option)} ({amount(costs.cost(option))})"
+                    ),
                 )
                 if any(part.saving for part in costs.parts(other)):
                     caption = "The bars add up to the difference in cost. Hover for the details."
@@ -44,7 +50,7 @@ def show_costs(moment: Moment) -> None:
                     st.caption("The two cost the same on every link and for every pair.")
         with st.expander("Every part of the cost"):
             show.table(
-                pd.DataFrame(costs.table(other, most=None)),
+                pd.DataFrame(cost_rows(costs, other, most=None)),
                 f"In {costs.policy.unit}. These are the very numbers that decided.",
                 "cost_parts",
             )

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from xrlcore.diagnosis import hotspots
-from xrlcore.diagnosis.comparisons import fork_sentence
 from xrlcore.diagnosis.decisions import decision_table, search
 from xrlcore.diagnosis.forks import fork, has_choice
 from xrlcore.diagnosis.opinions import from_the_start, in_this_state
-from xrlcore.diagnosis.overview import ranking_sentence
-from xrlcore.diagnosis.verdict import verdict_of
+from xrlcore.diagnosis.text.forks import fork_sentence
+from xrlcore.diagnosis.text.hotspots import ranking_sentence
+from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.function import FunctionPolicy

@@ -7,7 +7,8 @@ import pytest
 
 from xrlcore.attribution.shapley import feature_shapley, group_shapley, real_states
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.reasons import by_group, contrast
+from xrlcore.diagnosis.reasons import by_group
+from xrlcore.diagnosis.text.reasons import contrast
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic

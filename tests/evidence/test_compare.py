@@ -18,8 +18,9 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps import fit
 from xrlcore.pipeline.study import Study
+from xrlcore.report.parts import Table
 from xrlcore.report.sections import VIEWS
-from xrlcore.report.sections.parts import Choices, Table
+from xrlcore.report.sections.parts import Choices
 from xrlcore.report.study import study_page, study_sections
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent

@@ -6,8 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from xrlcore.diagnosis.cost_parts import fold
 from xrlcore.diagnosis.costs import costs_of, link_prices
+from xrlcore.diagnosis.export import costs_json
+from xrlcore.diagnosis.text.costs import (
+    cost_rows,
+    fold,
+    option_label,
+)
 from xrlcore.errors import InputError
 from xrlcore.pipeline.agents import make_policy
 from xrlcore.policies.cost.cheapest import UNIT
@@ -159,9 +164,9 @@ def test_the_parts_sum_to_the_cost_that_decided(build):
         moment = replay.moment(number)
         costs = costs_of(moment)
         verdicts.add(moment.verdict)
-        json.dumps(costs.to_json(), allow_nan=False)
+        json.dumps(costs_json(costs), allow_nan=False)
         if moment.verdict == "no_room":
-            assert (costs.options, costs.parts(), costs.table()) == ([], [], [])
+            assert (costs.options, costs.parts(), cost_rows(costs)) == ([], [], [])
             assert "No route had room" in costs.sentence()
             continue
         assert (costs.chosen.action, costs.chosen.slot) == (moment.action, moment.slot)
@@ -171,7 +176,7 @@ def test_the_parts_sum_to_the_cost_that_decided(build):
         assert sum(part.chosen for part in parts) == costs.cost(costs.chosen)
         if costs.runner_up:
             assert sum(part.other for part in parts) == costs.cost(costs.runner_up)
-        assert costs.sentence().startswith(costs.chosen.label)
+        assert costs.sentence().startswith(option_label(costs.chosen))
     assert verdicts == {"accepted", "declined" if build is shaken else "no_room"}
 
 

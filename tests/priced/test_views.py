@@ -61,6 +61,7 @@ def test_the_live_table_gives_costs_in_place_of_probabilities():
     moment = first(agent(), "accepted")
     costs, table = costs_of(moment), route_table(moment, check_routes(moment))
     assert "Cost (points)" in table
+    assert f"<td>{moment.slot}</td>" in table.partition('class="chosen"')[2].partition("</tr>")[0]
     assert f">{costs.cost(costs.chosen):,.1f} ◀<" in table
     assert f">{costs.cost(costs.rejecting):,.1f}<" in table
 

@@ -34,6 +34,7 @@ class Attribution:
     probabilities: Array  # (class)
     unit: str
     label: int  # what the policy did, under this target
+    action: int  # what it chose: under `outcome`, a full route is labelled as a rejection
     unlike: list[str]  # how the state differs from those that the surrogate was fitted on
     k: int
 
@@ -54,7 +55,12 @@ class Attribution:
     def agreement(self) -> str:
         """Whether to trust it, in a sentence or two."""
         names, sure = action_labels(self.k), f"{self.probabilities.max():.0%}"
-        if self.agrees:
+        if self.agrees and self.label != self.action:
+            text = (
+                f"The surrogate predicts what happened: a rejection ({sure} sure). The policy "
+                f"itself picked {names[self.action]}, which had no room."
+            )
+        elif self.agrees:
             text = f"The surrogate agrees with the policy: {names[self.label]} ({sure} sure)."
         else:
             text = (
@@ -148,6 +154,7 @@ class Explanations:
             probabilities=self.surrogate.probabilities(output[0]),
             unit=self.unit,
             label=int(label),
+            action=moment.action,
             unlike=unlike,
             k=self.k,
         )

@@ -80,45 +80,50 @@ def why(
 
 
 def _print(findings: Findings) -> None:
-    from xrlcore.diagnosis import comparisons, wording
     from xrlcore.diagnosis.forks import has_choice
-    from xrlcore.diagnosis.reasons import contrast, reasons
-    from xrlcore.diagnosis.what_if import what_if_sentence
+    from xrlcore.diagnosis.text.blockers import blocker_rows, blockers_sentence
+    from xrlcore.diagnosis.text.costs import cost_rows
+    from xrlcore.diagnosis.text.forks import NO_CHOICE, fork_method, fork_rows, fork_sentence
+    from xrlcore.diagnosis.text.opinions import opinion_rows, opinions_sentence
+    from xrlcore.diagnosis.text.reasons import contrast, reason_rows, reasons
+    from xrlcore.diagnosis.text.remedies import instant_advice, searched_advice
+    from xrlcore.diagnosis.text.routes import route_rows, unlisted_note
+    from xrlcore.diagnosis.text.what_if import early_note, what_if_sentence
 
     diagnosis = findings.diagnosis
     moment, miss = diagnosis.moment, diagnosis.in_the_way(diagnosis.focus)
     say(f"Request {moment.number:,}, {diagnosis.run.policy}: {moment.verdict}")
     say(diagnosis.verdict)
-    for note in (wording.early_note(diagnosis.run), what_if_sentence(diagnosis.run, moment.number)):
+    for note in (early_note(diagnosis.run), what_if_sentence(diagnosis.run, moment.number)):
         if note:
             say(note)
-    _table(wording.route_rows(diagnosis))
-    if note := wording.unlisted_note(diagnosis):
+    _table(route_rows(diagnosis))
+    if note := unlisted_note(diagnosis):
         say(f"{note}\n")
-    say(f"In the way: {wording.blockers_sentence(diagnosis, miss)}")
-    _table(wording.blocker_rows(diagnosis, miss))
+    say(f"In the way: {blockers_sentence(diagnosis, miss)}")
+    _table(blocker_rows(diagnosis, miss))
     say("Remedies, each verified on a copy of the network:")
-    for advice in (*wording.instant_advice(diagnosis), *wording.searched_advice(diagnosis)):
+    for advice in (*instant_advice(diagnosis), *searched_advice(diagnosis)):
         say(f"  {advice.title}{' (hindsight)' * advice.hindsight}: {advice.text}")
     opinions = moment, findings.opinions, findings.replayed
-    say(f"\nSecond opinions: {comparisons.opinions_sentence(*opinions)}")
-    _table(comparisons.opinion_rows(*opinions))
+    say(f"\nSecond opinions: {opinions_sentence(*opinions)}")
+    _table(opinion_rows(*opinions))
     for title, values in (("Reasons", findings.groups), ("By feature", findings.features)):
         if values:
             explained = reasons(moment, values)
             say(f"{title}: {explained.sentence}\n{contrast(moment, values)}".strip())
-            _table(comparisons.reason_rows(explained))
+            _table(reason_rows(explained))
     if findings.surrogate:
         say(f"{findings.surrogate.agreement}\n")
     if findings.costs:
         say(f"Reasons: {findings.costs.sentence()}")
-        _table(findings.costs.table())
+        _table(cost_rows(findings.costs))
     if findings.fork:
-        say(f"Did the choice pay? {comparisons.fork_sentence(moment, findings.fork)}")
-        say(comparisons.fork_method(findings.fork))
-        _table(comparisons.fork_rows(moment, findings.fork))
+        say(f"Did the choice pay? {fork_sentence(moment, findings.fork)}")
+        say(fork_method(findings.fork))
+        _table(fork_rows(moment, findings.fork))
     elif not has_choice(moment):
-        say(f"Did the choice pay? {comparisons.NO_CHOICE}")
+        say(f"Did the choice pay? {NO_CHOICE}")
     if findings.replayed is None:
         say("Add --full to replay the other policies, explain single features and test the choice.")
 

@@ -1,25 +1,45 @@
-"""Why `priced` or `mscl` decided as it did: the very costs that it compared, taken apart.
-
-The texts hold users' node labels: escape them for display.
-"""
+"""Why `priced` or `mscl` decided as it did: the very costs that it compared, taken apart."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from xrlcore.diagnosis.causes import largest_block
-from xrlcore.diagnosis.cost_parts import TERMS, Option, Part, amount, fold, phrase
-from xrlcore.diagnosis.verdict import path_label
+from xrlcore.diagnosis.text.costs import cost_sentence
 from xrlcore.errors import InputError
 from xrlcore.policies.cost.cheapest import LINK_TERMS, NEVER, UNIT, itemise, quote_route
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.records import Array, Offer
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
+
+
+class Option(NamedTuple):
+    """A placement, or rejecting. Options sort as the policy prefers them."""
+
+    exact: int  # the cost as the kernel compared it
+    is_placement: bool  # on a tie, the policy declines
+    action: int
+    slot: int = -1
+    width: int = 0
+
+
+class Part(NamedTuple):
+    """One term on one link or pair, under the choice and under the option compared with it."""
+
+    term: str
+    where: str
+    chosen: float
+    other: float
+    note: str
+
+    @property
+    def saving(self) -> float:
+        return self.other - self.chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +67,6 @@ class Costs:
     def cost(self, option: Option) -> float:
         """In the policy's `unit`."""
         return option.exact / UNIT
-
-    def path(self, option: Option) -> str:
-        if not option.is_placement:
-            return ""
-        return path_label(self.moment.network, self.moment.routes[option.action])
 
     def by_action(self) -> dict[int, float]:
         """The cost of each route that has room, at its cheapest slot, and of rejecting."""
@@ -85,68 +100,13 @@ class Costs:
         parts = []
         for key in ours | theirs:
             where, note = self._describe(*key, *options)
-            costs = (items.get(key, 0) / UNIT for items in (ours, theirs))
-            parts.append(Part(key[0], where, next(costs), next(costs), note))
+            chosen_cost, other_cost = ours.get(key, 0) / UNIT, theirs.get(key, 0) / UNIT
+            parts.append(Part(key[0], where, chosen_cost, other_cost, note))
         return sorted(parts, key=lambda part: (-abs(part.saving), -part.chosen))
 
     def sentence(self, other: Option | None = None) -> str:
-        chosen, other, unit = self.chosen, other or self.runner_up, self.policy.unit
-        if not chosen:
-            return "No route had room, so there were no costs to compare."
-        opening = f"{chosen.label} cost {amount(self.cost(chosen))} {unit}"
-        if not other:
-            return f"{opening}, and was the only placement with room."
-        name = other.label if other.is_placement else "rejecting"
-        if other.exact == chosen.exact:
-            return f"{opening}, and so did {name}: a tie goes to the earlier route and lower slot."
-        if other == self.runner_up:
-            name = f"the runner-up ({name})"
-        extra = amount(self.cost(other) - self.cost(chosen))
-        sentences = [f"{opening}; {name} would have cost {extra} more."]
-        parts = [part for part in self.parts(other) if part.term != "lost"]
-        for lead, sign in (("The choice saved most on", 1), ("It lost most on", -1)):
-            part = max(parts, key=lambda part: sign * part.saving, default=None)
-            if part and sign * part.saving > 0:
-                sentences.append(f"{lead} {phrase(part)} ({amount(abs(part.saving))}).")
-        return " ".join(sentences)
-
-    def option_rows(self) -> list[dict[str, Any]]:
-        """A row for each option, with its cost by term."""
-        return [
-            {
-                "option": option.label,
-                "path": self.path(option),
-                "action": option.action,
-                "first_slot": option.slot,
-                "cost": self.cost(option),
-                "terms": self.by_term(option),
-            }
-            for option in self.options
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        """`options` starts with the choice and the runner-up, which `parts` compares."""
-        return {
-            "unit": self.policy.unit,
-            "sentence": self.sentence(),
-            "options": self.option_rows(),
-            "parts": [part._asdict() for part in self.parts()],
-        }
-
-    def table(self, other: Option | None = None, most: int | None = 8) -> list[dict[str, str]]:
-        """The parts that differ most, the rest and the total, as text under column headings."""
-        other, parts = other or self.runner_up, self.parts(other)
-        if not self.chosen:
-            return []
-        rows = [
-            (TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, most or len(parts))
-        ]
-        rows.append(("Total", "", self.cost(self.chosen), self.cost(other) if other else 0))
-        return [
-            {"Term": term, "Where": where, self.chosen.label: amount(ours)}
-            | ({other.label: amount(theirs)} if other else {})
-            for term, where, ours, theirs in rows
-        ]
+        """The choice against another option, in words."""
+        return cost_sentence(self, other)
 
     def _grids(self, option: Option) -> Array:
         fabric = self.moment.network.fabric

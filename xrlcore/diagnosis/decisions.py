@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
-from xrlcore.diagnosis.wording import words
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.features import action_labels
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Route
 from xrlcore.sim.records import DECLINED, VERDICTS, WRONG_ROUTE
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Log
@@ -73,24 +71,6 @@ def search(
     for node in nodes:
         kept &= (table["src"] == node) | (table["dst"] == node)
     return table[kept]
-
-
-def readable(network: Network, table: pd.DataFrame) -> pd.DataFrame:
-    """The table with names in place of positions and codes."""
-    topology = network.topology
-    links = [*map(topology.link_label, range(len(topology.links))), ""]
-    return pd.DataFrame(
-        {
-            "Request": table["request"],
-            "From": np.take(topology.labels, table["src"]),
-            "To": np.take(topology.labels, table["dst"]),
-            "Gb/s": table["bit_rate"],
-            "Verdict": table["verdict"].map(words),
-            "Action": np.take(action_labels(network.k), table["action"]),
-            "Cause": table["cause"].map(words),
-            "Bottleneck link": np.take(links, table["link"]),
-        }
-    )
 
 
 def _failed_routes(replay: Replay, log: Log, start: int) -> Iterator[tuple[int, RouteCheck | None]]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from xrlcore.diagnosis.blockers import Miss, Occupancy, fewest_blockers
 from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.remedies import Remedies
-from xrlcore.diagnosis.verdict import verdict_of
+from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 

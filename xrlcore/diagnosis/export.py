@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis.blockers import Lightpath, Miss
+from xrlcore.diagnosis.costs import Costs
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
+from xrlcore.diagnosis.text.costs import option_label, option_path
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ def as_json(findings: Findings) -> Json:
             "groups": _shapley(findings.groups, groups, moment.action),
             "features": _shapley(findings.features, columns.names, moment.action),
             "surrogate": findings.surrogate and _surrogate(findings.surrogate, columns.names),
-            "costs": findings.costs and findings.costs.to_json(),
+            "costs": findings.costs and costs_json(findings.costs),
         },
         "fork": findings.fork and _fork(findings.fork),
     }
@@ -168,3 +170,23 @@ def _fork(fork: Fork) -> Json:
         for action, lost, extra in fork.others
     ]
     return vars(fork) | {"others": others}
+
+
+def costs_json(costs: Costs) -> Json:
+    """`options` starts with the choice and the runner-up, which `parts` compares."""
+    return {
+        "unit": costs.policy.unit,
+        "sentence": costs.sentence(),
+        "options": [
+            {
+                "option": option_label(option),
+                "path": option_path(costs, option),
+                "action": option.action,
+                "first_slot": option.slot,
+                "cost": costs.cost(option),
+                "terms": costs.by_term(option),
+            }
+            for option in costs.options
+        ],
+        "parts": [part._asdict() for part in costs.parts()],
+    }

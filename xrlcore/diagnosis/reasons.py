@@ -3,69 +3,16 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from xrlcore.attribution.shapley import Shapley, feature_shapley, group_shapley, real_states
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.features import action_labels
-from xrlcore.sim.records import FREE_PATH, Array
-from xrlcore.sim.replay import Moment
-from xrlcore.text import plural
 
 if TYPE_CHECKING:
     from xrlcore.attribution.explanations import Attribution
 
 _background = lru_cache(maxsize=32)(real_states)
-_NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
-
-
-class Push(NamedTuple):
-    label: str  # the group or feature, with its state
-    value: float  # on the probability
-    error: float  # 95%, from sampling; 0 if exact
-
-
-class Reasons(NamedTuple):
-    """Why one action, or why it and not another: `base` plus the pushes is `total`."""
-
-    action: str
-    instead_of: str | None
-    base: float
-    pushes: tuple[Push, ...]  # largest first
-
-    @property
-    def total(self) -> float:
-        return self.base + sum(push.value for push in self.pushes)
-
-    @property
-    def quantity(self) -> str:
-        if self.instead_of:
-            return f"Lead of {self.action} over {self.instead_of}"
-        return f"Probability of {self.action}"
-
-    @property
-    def sentence(self) -> str:
-        if self.instead_of:
-            opening = (
-                f"{self.action} {'leads' if self.total >= 0 else 'trails'} {self.instead_of} by "
-                f"{100 * abs(self.total):.0f} points of probability here; in an average state "
-                f"it {'leads' if self.base >= 0 else 'trails'} by {100 * abs(self.base):.0f}."
-            )
-        else:
-            opening = (
-                f"The policy gave {self.action} a probability of {abs(self.total):.0%}, "
-                f"against {self.base:.0%} in an average state."
-            )
-        sentences = [opening]
-        for side, sign in (("for", 1), ("against", -1)):
-            push = max(self.pushes, key=lambda push: sign * push.value)
-            if sign * push.value >= max(_NOTABLE, push.error):
-                points = f"{100 * push.value:+.0f} points".replace("-", "−")
-                sentences.append(f"What counted most {side} it: {push.label}, {points}.")
-        return " ".join(sentences)
 
 
 def by_group(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
@@ -84,48 +31,3 @@ def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attributi
     from xrlcore.pipeline.on_demand import explanations
 
     return explanations(diagnosis.run, "outcome", progress).of(diagnosis.moment)
-
-
-def contrast(moment: Moment, values: Shapley) -> str:
-    """Why not the first route, or else the likeliest other one with room. Empty if neither."""
-    others = [x for x in np.flatnonzero(moment.mask[:-1]).tolist() if x != moment.action]
-    if moment.accepted and moment.action > 0:
-        others = [0]
-    if not others:
-        return ""
-    explained = reasons(moment, values, instead_of=max(others, key=moment.probabilities.item))
-    return f"Why not {explained.instead_of}? {explained.sentence}"
-
-
-def reasons(
-    moment: Moment, values: Shapley, action: int | None = None, instead_of: int | None = None
-) -> Reasons:
-    """From values by group or by feature. By default, for the action taken."""
-    action = moment.action if action is None else action
-    base, pushes, errors = values.towards(action, instead_of)
-    labels = _features(moment) if len(pushes) == len(moment.features) else _groups(moment)
-    order: Array = np.argsort(-np.abs(pushes), kind="stable")
-    actions = action_labels(moment.network.k)
-    return Reasons(
-        actions[action],
-        None if instead_of is None else actions[instead_of],
-        base,
-        tuple(Push(labels[at], float(pushes[at]), float(errors[at])) for at in order),
-    )
-
-
-def _groups(moment: Moment) -> list[str]:
-    columns, states = moment.policy.columns, ["ends and bit rate"]
-    for x, free in enumerate(columns.of_routes(moment.features, FREE_PATH)):
-        full = "no room" if x < len(moment.routes) else "no such route"
-        states.append(f"fits, {plural(free, 'slot')} free" if moment.mask[x] else full)
-    states.append(", ".join(row.label for row in columns.rows if row.group > columns.k))
-    return [f"{label} ({states[group]})" for group, label in enumerate(columns.group_labels)]
-
-
-def _features(moment: Moment) -> list[str]:
-    columns, nodes = moment.policy.columns, moment.network.topology.labels
-    return [
-        f"{label} ({columns.describe(at, moment.features[at], nodes)})"
-        for at, label in enumerate(columns.labels)
-    ]

@@ -6,13 +6,10 @@ from dataclasses import replace
 
 from xrlcore.diagnosis.blockers import Lightpath
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.verdict import request_label
-from xrlcore.diagnosis.wording import routes_shown, words
+from xrlcore.diagnosis.text.routes import routes_shown
 from xrlcore.pipeline.runs import Run
-from xrlcore.sim.features import route_label
 from xrlcore.sim.interventions import Intervention, Kind
 from xrlcore.sim.replay import Moment
-from xrlcore.text import plural
 
 _MOST = 1_000  # of the latest lightpaths, in a menu
 
@@ -42,41 +39,11 @@ def cut_or_repaired(moment: Moment, link: int) -> Intervention:
 
 def undone(run: Run, number: int) -> Run:
     """Without this decision's what-ifs; or, if it has none, without any intervention."""
-    dropped = _what_ifs(run, number) or run.interventions
+    dropped = what_ifs(run, number) or run.interventions
     return replace(run, interventions=tuple(e for e in run.interventions if e not in dropped))
 
 
-def what_if_sentence(run: Run, number: int) -> str | None:
-    """What was changed for this decision or before it. None if nothing was."""
-    if not (events := _what_ifs(run, number)):
-        earlier = [event.at for event in run.interventions if event.at <= number]
-        if not earlier:
-            return None
-        count = plural(len(earlier), "intervention")
-        return f"This run includes {count}, from request {min(earlier):,} on."
-    original, altered = (each.replay().moment(number) for each in (undone(run, number), run))
-    topology = original.network.topology
-    clauses = {}
-    for event in events:
-        if event.kind == "change":
-            labels = request_label(altered), request_label(original)
-            clauses["request"] = "the request is {}, not {}".format(*labels)
-        elif event.kind == "release":
-            there = event.placed_by in original.before.lightpaths()["request"]
-            clauses[str(event)] = (
-                f"the lightpath of request {event.placed_by:,} is released"
-                f"{'' if there else ' (there is none in service)'}"
-            )
-        else:
-            link = topology.link_label(topology.link(*event.nodes))
-            clauses[link] = f"{link} is {'cut' if event.kind == 'cut' else 'repaired'}"
-    outcome = f"rejected ({words(original.verdict)})"
-    if original.accepted:
-        outcome = f"accepted on {route_label(original.action)}"
-    return f"What if {', and '.join(clauses.values())}? Without that, it was {outcome}."
-
-
-def _what_ifs(run: Run, number: int) -> list[Intervention]:
+def what_ifs(run: Run, number: int) -> list[Intervention]:
     """An injection makes the request, so it is not one of them."""
     return [event for event in run.interventions if event.at == number and event.kind != "inject"]
 

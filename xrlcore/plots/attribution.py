@@ -53,7 +53,7 @@ def force_plot(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
     inward = (named["middle"] - (low + high) / 2).abs().groupby(named["direction"]).rank("first")
     sign = np.where(named["direction"] == "towards", 1, -1)
     named["line"], named["edge"] = sign * (0.4 + inward), sign * 0.6
-    named["text"] = named["label"] + named["push"].map(" ({:+.2f})".format)
+    named["text"] = [f"{row.label} ({row.push:+.2f})" for row in named.itertuples()]
     named["on_left"] = named["middle"] < (low + high) / 2
 
     scale = alt.Scale(domain=[low - margin, high + margin], nice=False, zero=False)

@@ -5,8 +5,15 @@ from __future__ import annotations
 import altair as alt
 import pandas as pd
 
-from xrlcore.diagnosis.cost_parts import TERMS, Option, amount, fold, phrase
-from xrlcore.diagnosis.costs import Costs
+from xrlcore.diagnosis.costs import Costs, Option
+from xrlcore.diagnosis.text.costs import (
+    TERMS,
+    amount,
+    fold,
+    option_label,
+    option_path,
+    phrase,
+)
 from xrlcore.plots.theme import NEUTRAL, REJECT, VERDICT_COLOURS
 
 TERM_COLOURS = dict(zip(TERMS, ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", REJECT), strict=True))
@@ -25,11 +32,13 @@ def shown_options(costs: Costs) -> list[Option]:
 def options_chart(costs: Costs) -> alt.LayerChart:
     """A bar for each option, cheapest first, split by term."""
     options = shown_options(costs)
-    labels = [f"{'✓ ' if option == costs.chosen else ''}{option.label}" for option in options]
+    labels = [
+        f"{'✓ ' if option == costs.chosen else ''}{option_label(option)}" for option in options
+    ]
     rows = pd.DataFrame(
         {
             "Option": label,
-            "Path": costs.path(option),
+            "Path": option_path(costs, option),
             "Term": TERMS[term],
             "Cost": cost,
             "Total": costs.cost(option),

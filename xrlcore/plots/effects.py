@@ -7,7 +7,7 @@ import pandas as pd
 
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.hotspots import Ranking
-from xrlcore.diagnosis.reasons import Reasons
+from xrlcore.diagnosis.text.reasons import Reasons
 from xrlcore.plots.theme import AWAY, NEUTRAL, REJECT, TOWARDS, action_colours
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.network import Network

@@ -10,15 +10,16 @@ from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck
 from xrlcore.diagnosis.costs import costs_of, link_prices
-from xrlcore.diagnosis.verdict import pair_label, path_label
+from xrlcore.diagnosis.text.labels import pair_label, path_label
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import MOST_LINKS, free_strip, link_use, spectrum_heatmap
 from xrlcore.plots.theme import route_colour
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.features import route_label
-from xrlcore.sim.records import REQUEST_FEATURES, ROUTE_FEATURES, VERDICTS
+from xrlcore.sim.records import FREE_BLOCK, INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES, VERDICTS
 from xrlcore.sim.replay import Moment, Replay
+from xrlcore.sim.spectrum import free_blocks
 
 HISTORY = 100
 _MOST_ROUTES = 10  # of the scenario's own; a policy's longer list is cut to five
@@ -78,6 +79,10 @@ def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = Fa
     for x in shown_routes(moment):
         check, chosen = checks[x], x == moment.action
         taken = moment.slot if chosen else -1
+        if taken >= 0:  # a policy that picks slots need not take the first fit
+            blocks = free_blocks(np.logical_and.reduce(check.free))
+            features[x][INIT_INDEX] = taken
+            features[x][FREE_BLOCK] = [size for start, size in blocks if start <= taken][-1]
         rows.append(
             {
                 "x": x,

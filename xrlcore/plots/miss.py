@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.verdict import pair_label, path_label, slots_label
-from xrlcore.diagnosis.wording import route_rows, routes_shown
+from xrlcore.diagnosis.text.labels import pair_label, path_label, slots_label
+from xrlcore.diagnosis.text.routes import route_rows, routes_shown
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import link_use, slot_ticks

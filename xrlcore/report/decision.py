@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from xrlcore.diagnosis import comparisons, wording
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import has_choice
-from xrlcore.diagnosis.reasons import contrast, reasons
-from xrlcore.diagnosis.what_if import what_if_sentence
+from xrlcore.diagnosis.text import blockers, costs, forks, opinions, remedies, routes
+from xrlcore.diagnosis.text.reasons import NO_ROOM_REASONS, contrast, reasons, shapley_caption
+from xrlcore.diagnosis.text.what_if import early_note, what_if_sentence
 from xrlcore.plots import miss
 from xrlcore.plots.attribution import feature_pushes, force_plot
 from xrlcore.plots.cost_charts import options_chart
@@ -27,12 +27,16 @@ def decision_page(findings: Findings) -> str:
     return render(
         "decision.html",
         findings=findings,
-        notes=list(filter(None, [what_if_sentence(run, moment.number), wording.early_note(run)])),
+        notes=list(filter(None, [what_if_sentence(run, moment.number), early_note(run)])),
         sentences=list(filter(None, _sentences(findings))),
         charts=_charts(findings),
         had_choice=has_choice(moment),
-        wording=wording,
-        comparisons=comparisons,
+        **{
+            name: value
+            for module in (blockers, costs, forks, opinions, remedies, routes)
+            for name, value in vars(module).items()
+            if name[0] != "_"
+        },
         miss=miss,
     )
 
@@ -43,7 +47,7 @@ def _sentences(findings: Findings) -> Iterator[str]:
         yield findings.costs.sentence()
     if findings.groups:
         yield reasons(moment, findings.groups).sentence
-        yield comparisons.NO_ROOM_REASONS * (moment.verdict == "no_room")
+        yield NO_ROOM_REASONS * (moment.verdict == "no_room")
         yield contrast(moment, findings.groups)
     if findings.surrogate:
         yield findings.surrogate.agreement
@@ -55,7 +59,7 @@ def _charts(findings: Findings) -> Iterator[tuple[alt.LayerChart, str]]:
         yield options_chart(findings.costs), "What each option cost. The shortest bar wins."
     for players, values in (("route", findings.groups), ("feature", findings.features)):
         if values:
-            caption = comparisons.shapley_caption(values)
+            caption = shapley_caption(values)
             yield reasons_chart(reasons(moment, values)), f"By {players}. {caption}"
     if surrogate:
         base, pushes = surrogate.towards(surrogate.predicted)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.progress import Progress, part, silent
+from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.render import render
 from xrlcore.report.sections import ABOUT_ONE, VIEWS
 from xrlcore.report.sections.explanations import explanations
-from xrlcore.report.sections.parts import Chart, Choices, Section, Table
+from xrlcore.report.sections.parts import Choices
 from xrlcore.text import plural
 
 _WITHOUT_AGENTS = ("Blocking", "Load", "Decisions")

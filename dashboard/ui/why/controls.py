@@ -8,7 +8,7 @@ from ui import state, transport
 from xrlcore.diagnosis import what_if as ask
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
-from xrlcore.diagnosis.wording import lightpath_label
+from xrlcore.diagnosis.text.labels import lightpath_label
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.sim.interventions import Intervention
 

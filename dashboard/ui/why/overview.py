@@ -10,8 +10,17 @@ import streamlit as st
 
 from ui import show, state
 from ui.background import later
-from xrlcore.diagnosis import decisions, hotspots, overview, wording
+from xrlcore.diagnosis import decisions, hotspots
 from xrlcore.diagnosis.early import MISTAKES, early_examples
+from xrlcore.diagnosis.text.decisions import readable, table_sentence
+from xrlcore.diagnosis.text.hotspots import (
+    hot_spots_sentence,
+    ranking_method,
+    ranking_rows,
+    ranking_sentence,
+)
+from xrlcore.diagnosis.text.labels import words
+from xrlcore.diagnosis.text.what_if import early_note
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots import hotspots as plots
 from xrlcore.plots.effects import ranking_chart
@@ -40,7 +49,7 @@ def choose_stretch(replay: Replay, number: int) -> range:
 
 
 def _table(run: Run, stretch: range) -> pd.DataFrame | None:
-    if note := wording.early_note(run):
+    if note := early_note(run):
         st.caption(f":orange-badge[early] {note}")
     read = partial(decisions.decision_table, run.replay(), stretch.start, len(stretch))
     return later(("decisions", run.replay(), stretch), "Finding each rejection's cause", read)
@@ -50,7 +59,7 @@ def show_decisions(run: Run, stretch: range) -> None:
     if (table := _table(run, stretch)) is None:
         return
     network = run.open_policy().network
-    st.markdown(overview.table_sentence(table))
+    st.markdown(table_sentence(table))
     found = _filters(table, network.topology.labels)
     if found.empty:
         st.info("No decision here passes these filters. Clear one, or try later requests.")
@@ -62,7 +71,7 @@ def show_decisions(run: Run, stretch: range) -> None:
                 state.go(request=int(found["request"].iloc[row]))
 
         show.table(
-            decisions.readable(network, found),
+            readable(network, found),
             f"{len(found):,} of {len(table):,} decisions. **Click a row to see why.** The cause "
             "and bottleneck are those of the route picked, or of Route 1 when none had room.",
             "decisions",
@@ -102,7 +111,7 @@ def _filters(table: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:
         causes = st.multiselect(
             "Cause",
             decisions.TABLE_CAUSES,
-            format_func=wording.words,
+            format_func=words,
             placeholder="any",
             key="why_causes",
             persist_state="session",
@@ -139,7 +148,7 @@ def show_hot_spots(run: Run, stretch: range) -> None:
     network = run.open_policy().network
     topology = network.topology
     pairs, links = hotspots.by_pair(table), hotspots.by_link(table)
-    st.markdown(escape_markdown(overview.hot_spots_sentence(network, pairs, links)))
+    st.markdown(escape_markdown(hot_spots_sentence(network, pairs, links)))
     if not pairs["rejected"].any():
         st.info("Raise the load above, or try later requests, to see where the network gives way.")
         return
@@ -178,7 +187,7 @@ def _ranking(run: Run, bottlenecks: pd.DataFrame) -> None:
     )
     if ranking is None:
         return
-    st.markdown(escape_markdown(overview.ranking_sentence(network, ranking)))
+    st.markdown(escape_markdown(ranking_sentence(network, ranking)))
     left, right = st.columns([2, 3], gap="large")
     with left:
         falls = {relief.link: relief.fall.mean for relief in ranking.links}
@@ -187,7 +196,7 @@ def _ranking(run: Run, bottlenecks: pd.DataFrame) -> None:
     with right:
         show.chart(
             ranking_chart(network, ranking),
-            overview.ranking_method(network, ranking),
+            ranking_method(network, ranking),
             "link_ranking",
-            pd.DataFrame(overview.ranking_rows(network, ranking)),
+            pd.DataFrame(ranking_rows(network, ranking)),
         )

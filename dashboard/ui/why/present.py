@@ -10,10 +10,15 @@ import streamlit as st
 from ui import background, show, state
 from ui.verdict import verdict_lines
 from ui.why.controls import apply, widget_key
-from xrlcore.diagnosis import what_if, wording
+from xrlcore.diagnosis import what_if
 from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.text.blockers import blocker_rows, blockers_sentence
+from xrlcore.diagnosis.text.labels import words
+from xrlcore.diagnosis.text.remedies import Advice, instant_advice, searched_advice
+from xrlcore.diagnosis.text.routes import route_sentence, unlisted_note
+from xrlcore.diagnosis.text.what_if import early_note, what_if_sentence
 from xrlcore.plots.miss import bottleneck_map, cause_table, stacked_spectra
 from xrlcore.progress import Progress
 from xrlcore.sim.features import route_label
@@ -47,9 +52,9 @@ def show_present(diagnosis: Diagnosis) -> None:
         _blockers(diagnosis, diagnosis.in_the_way(selected))
     with right:
         st.subheader("Remedies", anchor=False)
-        _advice(wording.instant_advice(diagnosis))
+        _advice(instant_advice(diagnosis))
         searched = later(
-            diagnosis, "Searching for room", lambda _: wording.searched_advice(diagnosis), True
+            diagnosis, "Searching for room", lambda _: searched_advice(diagnosis), True
         )
         _advice(searched or ())
         st.caption(
@@ -61,12 +66,12 @@ def _verdict(diagnosis: Diagnosis) -> None:
     run, number = diagnosis.run, diagnosis.moment.number
     st.html(_ANSWER_STYLE)
     with st.container(gap="xsmall"):
-        if question := what_if.what_if_sentence(run, number):
+        if question := what_if_sentence(run, number):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.info(escape_markdown(question), icon=":material/science:")
                 st.button("Undo", on_click=state.go, args=(what_if.undone(run, number), number))
         verdict_lines(diagnosis.moment, diagnosis.checks, "answer")
-        if note := wording.early_note(run):
+        if note := early_note(run):
             st.caption(f":orange-badge[early] {note}")
 
 
@@ -76,10 +81,10 @@ def _routes(diagnosis: Diagnosis) -> int:
         table = st.container(gap="xsmall")
         selected = _choose_route(diagnosis)
         cause = diagnosis.checks[selected].cause
-        st.markdown(escape_markdown(wording.route_sentence(diagnosis, selected)))
+        st.markdown(escape_markdown(route_sentence(diagnosis, selected)))
     with table:
         show.picture(cause_table(diagnosis, selected), "causes")
-        if note := wording.unlisted_note(diagnosis):
+        if note := unlisted_note(diagnosis):
             st.caption(note)
     with left, st.container(gap="xsmall"):
         show.picture(bottleneck_map(diagnosis, selected), "bottlenecks")
@@ -87,7 +92,7 @@ def _routes(diagnosis: Diagnosis) -> int:
     with st.container(gap="xsmall"):
         clicked = show.picture(stacked_spectra(diagnosis, selected), "stack")
         st.caption(
-            f"**{route_label(selected)}, {wording.words(cause)}:** {CAUSES[cause]}. Each bar is a "
+            f"**{route_label(selected)}, {words(cause)}:** {CAUSES[cause]}. Each bar is a "
             "lightpath, red if it is in the way; click one to open the request that placed it."
         )
     if clicked is not None:
@@ -104,7 +109,7 @@ def _choose_route(diagnosis: Diagnosis) -> int:
             "Look at",
             routes,
             focus,
-            lambda x: f"{route_label(x)}: {wording.words(diagnosis.checks[x].cause)}",
+            lambda x: f"{route_label(x)}: {words(diagnosis.checks[x].cause)}",
             key=key,
             label_visibility="collapsed",
             width=240,
@@ -121,8 +126,8 @@ def _choose_route(diagnosis: Diagnosis) -> int:
 
 
 def _blockers(diagnosis: Diagnosis, miss: Miss | None) -> None:
-    st.markdown(escape_markdown(wording.blockers_sentence(diagnosis, miss)))
-    rows = wording.blocker_rows(diagnosis, miss)
+    st.markdown(escape_markdown(blockers_sentence(diagnosis, miss)))
+    rows = blocker_rows(diagnosis, miss)
     for row, lightpath in zip(rows[:_BLOCKERS], miss.blockers if miss else (), strict=False):
         text = {name: escape_markdown(cell) for name, cell in row.items()}
         detour = f"  \n:orange-badge[detour] {text['Detour']}" if lightpath.detour else ""
@@ -148,7 +153,7 @@ def _blockers(diagnosis: Diagnosis, miss: Miss | None) -> None:
         st.caption("End times are hindsight: no policy sees them.")
 
 
-def _advice(items: Sequence[wording.Advice]) -> None:
+def _advice(items: Sequence[Advice]) -> None:
     for advice in items:
         icon = ":green[:material/check:]" if advice.works else ":gray[:material/close:]"
         hindsight = " :violet-badge[hindsight]" if advice.hindsight else ""

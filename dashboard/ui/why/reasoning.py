@@ -12,9 +12,13 @@ from ui.priced import show_costs
 from ui.why.controls import widget_key
 from ui.why.present import later
 from xrlcore.attribution.shapley import Shapley
-from xrlcore.diagnosis import comparisons, forks, opinions, reasons
+from xrlcore.diagnosis import forks, opinions
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.diagnosis.findings import Findings
+from xrlcore.diagnosis.reasons import by_feature, by_group
+from xrlcore.diagnosis.text.forks import NO_CHOICE, fork_method, fork_sentence
+from xrlcore.diagnosis.text.opinions import opinion_rows, opinions_sentence
+from xrlcore.diagnosis.text.reasons import NO_ROOM_REASONS, contrast, reasons, shapley_caption
 from xrlcore.plots.effects import fork_chart, reasons_chart
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.features import action_labels
@@ -38,7 +42,7 @@ def show_reasoning(findings: Findings) -> None:
     if forks.has_choice(moment):
         _fork(findings)
     else:
-        st.markdown(comparisons.NO_CHOICE)
+        st.markdown(NO_CHOICE)
 
 
 def _opinions(findings: Findings) -> None:
@@ -61,9 +65,9 @@ def _opinions(findings: Findings) -> None:
         replayed[name] = opinion
     findings.opinions, findings.replayed = now, replayed if len(replayed) == len(now) else None
     with answer:
-        st.markdown(comparisons.opinions_sentence(moment, now, replayed))
+        st.markdown(opinions_sentence(moment, now, replayed))
         show.table(
-            pd.DataFrame(comparisons.opinion_rows(moment, now, replayed)),
+            pd.DataFrame(opinion_rows(moment, now, replayed)),
             "This exact state tests the one decision; a policy's own run, all its earlier choices "
             "too. One that carried this request may have rejected others, so mind its blocking.",
             "second_opinions",
@@ -91,27 +95,27 @@ def _shapley(findings: Findings) -> None:
 
     def chart(values: Shapley | None, players: str) -> None:
         if values:
-            figure = reasons_chart(reasons.reasons(moment, values, action, instead_of))
-            caption = f"**By {players}.** {comparisons.shapley_caption(values)}"
+            figure = reasons_chart(reasons(moment, values, action, instead_of))
+            caption = f"**By {players}.** {shapley_caption(values)}"
             show.chart(figure, caption, f"reasons_by_{players}")
 
     left, right = st.columns(2, gap="large")
     with left:
-        weigh = partial(reasons.by_group, diagnosis)
+        weigh = partial(by_group, diagnosis)
         findings.groups = later(diagnosis, "Weighing the routes", weigh, quick=True)
         chart(findings.groups, "route")
     with right:
-        weigh = partial(reasons.by_feature, diagnosis)
+        weigh = partial(by_feature, diagnosis)
         findings.features = later(diagnosis, "Weighing single features", weigh)
         chart(findings.features, "feature")
     if findings.groups:
-        explained = reasons.reasons(moment, findings.groups, action, instead_of)
+        explained = reasons(moment, findings.groups, action, instead_of)
         answer.markdown(escape_markdown(explained.sentence))
-        contrast = reasons.contrast(moment, findings.groups)
-        if contrast and (action, instead_of) == (moment.action, None):
-            answer.markdown(escape_markdown(contrast))
+        why_not = contrast(moment, findings.groups)
+        if why_not and (action, instead_of) == (moment.action, None):
+            answer.markdown(escape_markdown(why_not))
     if moment.verdict == "no_room":
-        answer.caption(comparisons.NO_ROOM_REASONS)
+        answer.caption(NO_ROOM_REASONS)
 
     st.markdown("**The surrogate's account,** from a tree model that imitates the policy")
     if explanations := surrogate.explanations_of(diagnosis.run):
@@ -136,10 +140,10 @@ def _fork(findings: Findings) -> None:
         lambda progress: forks.fork(replay, moment, progress=progress),
     )
     if fork:
-        st.markdown(comparisons.fork_sentence(moment, fork))
+        st.markdown(fork_sentence(moment, fork))
         show.chart(
             fork_chart(fork, moment.network.k),
             "Right of zero is worse than the action taken; a whisker that crosses zero cannot be "
-            f"told from it. {comparisons.fork_method(fork)}",
+            f"told from it. {fork_method(fork)}",
             "forks",
         )

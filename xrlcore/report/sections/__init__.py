@@ -6,8 +6,9 @@ The Compare page and `xrl report` both show these, so they always say the same.
 from collections.abc import Callable
 
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.report.parts import Section
 from xrlcore.report.sections import behaviour, features, paper, performance, rules, surrogates
-from xrlcore.report.sections.parts import Choices, Section
+from xrlcore.report.sections.parts import Choices
 
 VIEWS: dict[str, Callable[[Measurements, Choices], list[Section]]] = {
     "Blocking": performance.blocking,

@@ -16,7 +16,8 @@ from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
 from xrlcore.policies.registry import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
-from xrlcore.report.sections.parts import Chart, Choices, Section, Table, listed, waiting
+from xrlcore.report.parts import Chart, Section, Table
+from xrlcore.report.sections.parts import Choices, listed, waiting
 from xrlcore.sim.features import route_label
 from xrlcore.sim.records import VERDICTS
 from xrlcore.text import percent, plural

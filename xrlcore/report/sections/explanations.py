@@ -8,7 +8,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.plots import curves
 from xrlcore.plots.summary import beeswarm
 from xrlcore.policies.cost.priced import Priced
-from xrlcore.report.sections.parts import Chart, Section
+from xrlcore.report.parts import Chart, Section
 from xrlcore.sim.features import action_labels
 
 _HOW_TO_READ = (

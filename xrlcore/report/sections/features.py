@@ -11,15 +11,8 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.seeds import Contrast, contrasts
 from xrlcore.plots.compare import Measure, grouped_bars, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
-from xrlcore.report.sections.parts import (
-    TARGET_MEANINGS,
-    Chart,
-    Choices,
-    Section,
-    columns,
-    listed,
-    waiting,
-)
+from xrlcore.report.parts import Chart, Section
+from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, columns, listed, waiting
 from xrlcore.sim.records import Array
 
 _MOST_FEATURES = 43  # all of them up to k = 8

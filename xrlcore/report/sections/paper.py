@@ -8,7 +8,8 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import paper_claims
 from xrlcore.pipeline.evidence.paper.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
 from xrlcore.policies.registry import VARIANTS
-from xrlcore.report.sections.parts import Choices, Part, Section, Table, waiting
+from xrlcore.report.parts import Part, Section, Table
+from xrlcore.report.sections.parts import Choices, waiting
 from xrlcore.sim.presets import load_scenario
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}

@@ -1,46 +1,22 @@
-"""What a section is made of. All text is plain: whoever shows it escapes it."""
+"""What a study's sections share: the reader's choices, and some wording."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
 
 from xrlcore.attribution.choices import Target
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.importance import usual_family
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.report.parts import Section
 from xrlcore.text import percent
-
-if TYPE_CHECKING:
-    import altair as alt
 
 HOW_TO_RUN = "Train agents on the Studies page or with “xrl run”, which also resumes a study."
 TARGET_MEANINGS = {
     "outcome": "what happened, so every request that was not carried counts as rejected",
     "action": "what the policy chose, as in the paper",
 }
-
-
-class Chart(NamedTuple):
-    name: str  # unique in a study; names the downloads
-    figure: alt.TopLevelMixin
-    caption: str
-
-
-class Table(NamedTuple):
-    name: str
-    rows: list[dict[str, str]]
-    caption: str
-
-
-Part = Chart | Table | str  # a string is a paragraph
-
-
-class Section(NamedTuple):
-    title: str
-    answer: str
-    parts: Sequence[Part] = ()
 
 
 @dataclass(frozen=True)

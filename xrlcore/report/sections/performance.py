@@ -16,18 +16,8 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
 from xrlcore.plots.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import DESCRIPTIONS, FIRST_FIT_HEURISTICS, HEURISTICS, VARIANTS
-from xrlcore.report.sections.parts import (
-    HOW_TO_RUN,
-    Chart,
-    Choices,
-    Part,
-    Section,
-    Table,
-    bounds,
-    columns,
-    listed,
-    waiting,
-)
+from xrlcore.report.parts import Chart, Part, Section, Table
+from xrlcore.report.sections.parts import HOW_TO_RUN, Choices, bounds, columns, listed, waiting
 from xrlcore.sim.scenario import EPISODE_REQUESTS
 from xrlcore.text import percent, plural
 

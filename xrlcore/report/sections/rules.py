@@ -7,7 +7,8 @@ from typing import Any
 from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rule_texts import conditions
-from xrlcore.report.sections.parts import Choices, Section, Table, bounds, waiting
+from xrlcore.report.parts import Section, Table
+from xrlcore.report.sections.parts import Choices, bounds, waiting
 from xrlcore.sim.features import action_labels
 from xrlcore.text import percent, plural
 

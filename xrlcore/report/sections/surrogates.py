@@ -17,15 +17,8 @@ from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
-from xrlcore.report.sections.parts import (
-    TARGET_MEANINGS,
-    Chart,
-    Choices,
-    Section,
-    Table,
-    listed,
-    waiting,
-)
+from xrlcore.report.parts import Chart, Section, Table
+from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, listed, waiting
 from xrlcore.sim.features import action_labels
 from xrlcore.text import plural
 

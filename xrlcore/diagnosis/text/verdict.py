@@ -1,4 +1,4 @@
-"""A decision in two plain sentences. They hold users' node labels: escape them for display."""
+"""A decision in two plain sentences."""
 
 from __future__ import annotations
 
@@ -6,8 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xrlcore.diagnosis.causes import RouteCheck, check_routes, largest_block
+from xrlcore.diagnosis.text.labels import (
+    request_label,
+    slots_label,
+)
 from xrlcore.sim.features import route_label
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 
@@ -18,27 +22,6 @@ class Verdict(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.headline} {self.detail}"
-
-
-def pair_label(network: Network, src: int, dst: int) -> str:
-    return f"{network.topology.labels[src]} to {network.topology.labels[dst]}"
-
-
-def request_label(moment: Moment) -> str:
-    return f"{pair_label(moment.network, moment.src, moment.dst)} at {moment.bit_rate:,.10g} Gb/s"
-
-
-def path_label(network: Network, route: Route) -> str:
-    return " → ".join(network.topology.labels[node] for node in route.nodes)
-
-
-def via_label(network: Network, route: Route) -> str:
-    """The path without its ends, for places where they are known."""
-    return ", ".join(network.topology.labels[node] for node in route.nodes[1:-1]) or "direct link"
-
-
-def slots_label(slot: int, width: int) -> str:
-    return f"slot {slot}" if width == 1 else f"slots {slot}–{slot + width - 1}"
 
 
 def cause_text(network: Network, check: RouteCheck) -> str:

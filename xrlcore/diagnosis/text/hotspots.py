@@ -1,29 +1,15 @@
-"""Many decisions at once, as sentences and table rows of plain text."""
+"""Where rejections concentrate."""
 
 from __future__ import annotations
 
 import pandas as pd
 
 from xrlcore.diagnosis.hotspots import Ranking
-from xrlcore.diagnosis.wording import Row, words
+from xrlcore.diagnosis.text.labels import (
+    Row,
+)
 from xrlcore.sim.network import Network
 from xrlcore.text import percent, plural
-
-
-def table_sentence(table: pd.DataFrame) -> str:
-    rejected = table[table["verdict"] != "accepted"]
-    if rejected.empty:
-        return f"None of these {plural(len(table), 'request')} was rejected."
-
-    def counts(column: str) -> str:
-        return ", ".join(
-            f"{n:,} {words(name)}" for name, n in rejected[column].value_counts().items()
-        )
-
-    return (
-        f"Rejected: {len(rejected):,} of {len(table):,} ({percent(len(rejected) / len(table))}). "
-        f"By verdict: {counts('verdict')}. By cause: {counts('cause')}."
-    )
 
 
 def hot_spots_sentence(network: Network, pairs: pd.DataFrame, links: pd.DataFrame) -> str:
