@@ -15,6 +15,7 @@ PAGES = {
     "network": "hub",
     "studies": "science",
 }
+SHELL = ("shell.css", "shell.js")
 
 st.set_page_config(page_title="xrlcore", page_icon="🔦", layout="wide")
 page = st.navigation(
@@ -24,12 +25,13 @@ page = st.navigation(
     ],
     position="top",
 )
-st.html(Path(__file__).parent / "ui" / "shell.html", unsafe_allow_javascript=True)
+css, js = ((Path(__file__).parent / "ui" / name).read_text("utf-8") for name in SHELL)
+st.html(f"<span></span><style>{css}</style><script>{js}</script>", unsafe_allow_javascript=True)
 if page.title not in ("Home", "Live"):  # these two need none of the heavy libraries
     background.wait_for_imports()
 try:
     with state.messages():
-        state.sync()
+        state.sync(page.title.lower())
         page.run()
 finally:
     background.warm_up()

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ui import show, state
-from ui.run_bar import bound, run_bar
+from ui import changes, fields, show, state
+from ui.run_bar import run_bar
 from ui.surrogate import WHAT_SHAP_IS, choose_target, explanations_of, show_agreement, show_pushes
 from ui.verdict import verdict_lines
 from xrlcore.attribution import captions
@@ -23,8 +23,8 @@ CLICKABLE = {"on_select": "rerun", "selection_mode": "decision"}
 
 def choose_action(default: int, key: str) -> int:
     names = action_labels(scenario.k)
-    return st.selectbox(
-        "Pushes towards", range(len(names)), default, names.__getitem__, key=key, width=140
+    return fields.select(
+        "Pushes towards", key, range(len(names)), default, format_func=names.__getitem__, width=140
     )
 
 
@@ -43,9 +43,11 @@ def is_absent(found: Explanations, action: int) -> bool:
 def summary_view() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action, target = choose_action(scenario.k, "action"), choose_target()
-        top = st.number_input("Features", 1, 20, 8, width=130)
-        by_route = st.toggle(
-            "Sum by route", help="Features that say the same thing share credit arbitrarily."
+        top = fields.number("Features", "features", 8, 1, 20, width=130)
+        by_route = fields.toggle(
+            "Sum by route",
+            "by_route",
+            help="Features that say the same thing share credit arbitrarily.",
         )
     runs, notes, above = on_demand.peers(run), set(), st.container()
     for column, peer in zip(st.columns(len(runs)), runs, strict=True):
@@ -79,9 +81,14 @@ def dependence_view() -> None:
         return
     labels, names = found.columns.labels, found.columns.names
     ranked = np.argsort(-found.importance(action)).tolist()
-    feature = row.selectbox(
-        "Feature, strongest first", ranked, 0, lambda at: f"{labels[at]} ({names[at]})", width=360
-    )
+    with row:
+        feature = fields.select(
+            "Feature, strongest first",
+            "feature",
+            ranked,
+            format_func=lambda at: f"{labels[at]} ({names[at]})",
+            width=360,
+        )
     caption = (
         "Each dot is one decision; click it to open it. Above zero, this value pushed towards "
         f"“{action_labels(scenario.k)[action]}”. {captions.trust(found)}"
@@ -92,10 +99,11 @@ def dependence_view() -> None:
 
 def decision_view() -> None:
     moment = state.moment()
+    changes.banner()
     row = st.container(horizontal=True, vertical_alignment="bottom")
     with row:
-        bound(
-            st.number_input,
+        fields.bound(
+            fields.number_input,
             "request",
             moment.number,
             lambda number: state.go(request=number),
@@ -113,7 +121,7 @@ def decision_view() -> None:
     elif found := explanations_of(run, target):
         attribution = found.of(moment)
         with row:
-            action = choose_action(attribution.label, f"action_{attribution.label}")
+            action = choose_action(attribution.label, "towards")
         show_agreement(attribution)
         show_pushes(attribution, moment, action, with_waterfall=True)
     here = Place(run, moment.number)
@@ -129,8 +137,8 @@ run = run_bar()
 scenario = run.open_scenario()
 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
     has_surrogate = run.open_policy().uses_features
-    if not has_surrogate and st.query_params.get("view") == "dependence":
-        del st.query_params["view"]
+    if not has_surrogate and state.chosen("view") == ["dependence"]:
+        state.go(view=None)
     view = show.views(["Summary", *["Dependence"] * has_surrogate, "One decision"])
     if has_surrogate:
         st.caption(WHAT_SHAP_IS)

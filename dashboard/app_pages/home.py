@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui import show, state
+from ui import changes, show, state
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.headline import contests, lowest_accuracy
 from xrlcore.pipeline.study import Study
@@ -94,4 +94,5 @@ with left:
 with right:
     if wants_rejection:
         state.open_page("why", Place(run, run.replay().find(state.request()) or state.request()))
+    changes.banner()
     show_rejection()

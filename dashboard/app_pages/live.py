@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ui import show, state, transport
-from ui.run_bar import bound, run_bar
+from ui import changes, fields, show, state, transport
+from ui.run_bar import run_bar
 from ui.verdict import verdict_lines
 from xrlcore import serving
 from xrlcore.diagnosis.causes import check_routes
@@ -17,15 +17,13 @@ from xrlcore.sim.replay import next_disagreement
 
 def rival_of(run: Run) -> Run | None:
     """The second policy, on the same requests, if the viewer chose one."""
-    name = st.query_params.get("versus")
+    name = "".join(state.chosen("versus")[-1:])
     return replace(run, policy=serving.check_policy(run, name)) if name else None
 
 
-def choose_rival(name: str) -> None:
-    if name:
-        st.query_params.versus = name
-    else:
-        st.query_params.pop("versus", None)
+def find_disagreement(start: int, within: int) -> int | None:
+    run = state.run()
+    return next_disagreement(run.replay(), (rival_of(run) or run).replay(), start, within)
 
 
 def show_run(run: Run, side: str = "") -> None:
@@ -37,8 +35,24 @@ def show_run(run: Run, side: str = "") -> None:
     markup = live_view(run.replay(), moment, checks, compact=bool(side))
     clicked = show.picture(markup, f"board_{side}", tick, transport.tick)
     if clicked is not None:
-        st.session_state.playing = False
         state.open_page("why", Place(run, clicked))
+
+
+def controls(run: Run, has_rival: bool) -> None:
+    transport.controls()
+    transport.next_rejection()
+    if has_rival:
+        st.button(
+            "Next disagreement",
+            on_click=transport.jump,
+            args=("disagreement", find_disagreement),
+            icon=":material/alt_route:",
+        )
+    transport.interventions()
+    reasons = "Force plot" if run.open_policy().uses_features else "Costs"
+    for label, page, view in (("Why?", "why", None), (reasons, "explain", "one-decision")):
+        if st.button(label, key=f"open_{page}"):
+            state.open_page(page, Place(run, state.request()), view)
 
 
 @st.fragment
@@ -47,7 +61,10 @@ def live() -> None:
     run = state.run()
     rival = rival_of(run)
     with st.container(gap="xsmall"):
-        bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        with fields.form("transport", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            controls(run, bool(rival))
+        with st.container():
+            changes.banner()
         if rival:
             left, right = st.columns(2, gap="medium")
             with left, st.container(gap="xsmall"):
@@ -56,42 +73,11 @@ def live() -> None:
                 show_run(rival, "right")
         else:
             show_run(run)
-    with bar:
-        transport.controls()
-        st.button(
-            "Next rejection",
-            on_click=transport.jump,
-            args=("rejection", lambda start, within: run.replay().find(start, within=within)),
-            icon=":material/fast_forward:",
-            type="primary",
-        )
-        if rival:
-            replays = run.replay(), rival.replay()
-            st.button(
-                "Next disagreement",
-                on_click=transport.jump,
-                args=("disagreement", lambda *span: next_disagreement(*replays, *span)),
-                icon=":material/alt_route:",
-            )
-        transport.interventions()
-        reasons = "Force plot" if run.open_policy().uses_features else "Costs"
-        for label, page, view in (("Why?", "why", None), (reasons, "explain", "one-decision")):
-            if st.button(label, key=f"open_{page}"):
-                st.session_state.playing = False
-                state.open_page(page, Place(run, state.request()), view)
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    current = run_bar()
-    versus = st.query_params.get("versus", "")
-    bound(
-        st.selectbox,
-        "versus",
-        versus,
-        choose_rival,
-        label="Side by side with",
-        options=list(dict.fromkeys(["", *serving.policy_names(current), versus])),
-        format_func=lambda name: name or "nobody",
-        width=170,
+    names = dict.fromkeys(["", *serving.policy_names(run_bar()), *state.chosen("versus")])
+    fields.select(
+        "Side by side with", "versus", names, format_func=lambda name: name or "nobody", width=170
     )
 live()

@@ -1,15 +1,13 @@
 """Why: one decision explained, every decision in a table, and where rejections concentrate."""
 
-import streamlit as st
-
-from ui import show, state
+from ui import changes, fields, show, state
 from ui.run_bar import run_bar
 from ui.why import controls
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 
 run = run_bar()
-bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+bar = fields.form("request", horizontal=True, vertical_alignment="center", gap="xsmall")
 with bar:
     view = show.views(["This decision", "All decisions", "Hot spots"])
 moment = state.moment()
@@ -19,7 +17,7 @@ if view == "This decision":
 
     findings = Findings(Diagnosis(run, moment.number))
     with bar:
-        controls.find_request(findings.diagnosis)
+        controls.find_request()
         controls.what_if(findings.diagnosis)
         controls.share(findings)
         controls.scroll_to_answer(findings.diagnosis)
@@ -30,6 +28,7 @@ else:
 
     with bar:
         stretch = overview.choose_stretch(run.replay(), moment.number)
+    changes.banner()
     if view == "All decisions":
         overview.show_decisions(run, stretch)
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 import streamlit as st
 
-from ui import show
+from ui import fields, show
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.diagnosis.text.costs import (
     amount,
@@ -36,13 +36,10 @@ def show_costs(moment: Moment) -> None:
             show.chart(options_chart(costs), f"{caption} {costs.policy.unit_note}", "option_costs")
         if other:
             with right:
-                other = st.selectbox(
-                    "**Compare the choice with**",
-                    costs.options[1:],
-                    format_func=lambda option: (
-                        f"{option_label(option)} ({amount(costs.cost(option))})"
-                    ),
-                )
+                names = [f"{option_label(o)} ({amount(costs.cost(o))})" for o in costs.options]
+                label, others = "**Compare the choice with**", range(1, len(names))
+                at = fields.select(label, "option", others, format_func=names.__getitem__)
+                other = costs.options[at]
                 if any(part.saving for part in costs.parts(other)):
                     caption = "The bars add up to the difference in cost. Hover for the details."
                     show.chart(parts_chart(costs, other), caption, "cost_differences")

@@ -10,20 +10,13 @@ from typing import Any
 import streamlit as st
 
 from ui import state
+from ui.fields import bound, number_input
 from xrlcore import serving
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.registry import DESCRIPTIONS, HEURISTICS
-
-
-def bound(
-    widget: Callable[..., Any], key: str, value: Any, apply: Callable[[Any], object], **options: Any
-) -> None:
-    """A widget that always shows `value`, and hands a new one to `apply`."""
-    st.session_state[key] = value
-    widget(key=key, on_change=lambda: apply(st.session_state[key]), **options)
+from xrlcore.policies.registry import DESCRIPTIONS
 
 
 def run_bar(policy: bool = True, traffic: bool = True) -> Run:
@@ -55,12 +48,16 @@ def _select(
 
 
 def _open_scenario(name: str) -> None:
-    if st.query_params.get("versus") not in HEURISTICS:  # the new study may lack that agent
-        st.query_params.pop("versus", None)
     try:
-        state.start(serving.default_run(name))
+        state.switch(serving.default_run(name))
     except InputError:  # a damaged study: the page says why, and the others stay in the list
-        state.start(Run(name, "ksp-ff"))
+        state.switch(Run(name, "ksp-ff"))
+
+
+def _open_policy(name: str) -> None:
+    run = state.run()
+    kept = tuple(event for event in run.interventions if event.kind != "release")
+    state.switch(replace(run, policy=name, interventions=kept), state.place().request)
 
 
 def _policy(run: Run) -> None:
@@ -71,7 +68,7 @@ def _policy(run: Run) -> None:
         "policy",
         name,
         serving.policy_names(run),
-        lambda new: state.change_run(policy=new),
+        _open_policy,
         170,
         help=f"{about[0].upper()}{about[1:]}.",
     )
@@ -86,7 +83,7 @@ def _policy(run: Run) -> None:
         "checkpoint",
         current,
         list(versions),
-        lambda new: state.change_run(policy=new),
+        _open_policy,
         250,
         format_func=lambda version: versions.get(version, "not trained here"),
         disabled=not versions,
@@ -105,6 +102,10 @@ def _versions(study: Study, variant: str) -> dict[str, str]:
     return final | early
 
 
+def _open_seed(seed: int) -> None:
+    state.switch(replace(state.run(), seed=seed, interventions=()), state.place().request)
+
+
 def _traffic(run: Run) -> None:
     if traces := serving.trace_files(run):
         _select(
@@ -112,17 +113,17 @@ def _traffic(run: Run) -> None:
             "trace",
             run.trace or "",
             ["", *traces.values()],
-            lambda new: state.start(replace(run, trace=new or None, interventions=())),
+            lambda new: state.switch(replace(state.run(), trace=new or None, interventions=())),
             170,
             format_func=lambda path: Path(path).name or "random",
         )
     if run.trace:
         return
     bound(
-        st.number_input,
+        number_input,
         "run_seed",
         min(run.seed, MAX_SEED),
-        lambda new: state.change_run(seed=new, interventions=()),
+        _open_seed,
         label="Traffic seed",
         min_value=0,
         max_value=MAX_SEED,
@@ -131,10 +132,10 @@ def _traffic(run: Run) -> None:
     scenario = run.open_scenario()
     real = f", {scenario.real_load:.0f} real" if scenario.truncate_holding else ""
     bound(
-        st.number_input,
+        number_input,
         "run_load",
         float(scenario.load),
-        lambda new: state.start(run.at_load(new)),
+        lambda new: state.switch(state.run().at_load(new)),
         label=f"Load (Erlang{real})",
         min_value=1e-6,
         max_value=MAX_LOAD,

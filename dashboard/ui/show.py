@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from markupsafe import Markup
 
+from ui import fields, state
 from xrlcore.errors import unknown
 from xrlcore.text import escape_markdown
 
@@ -90,18 +91,16 @@ def _table_caption(rows: pd.DataFrame, caption: str, name: str) -> None:
 def views(names: Sequence[str]) -> str:
     """A page's views, of which only the chosen one runs. The URL holds it in lower case."""
     slugs = {name.lower().replace(" ", "-"): name for name in names}
-    slug = st.query_params.get("view", next(iter(slugs)))
-    if slug not in slugs:
-        raise unknown("view", slug, slugs)
-    key = f"view_{next(iter(slugs))}"
-    st.session_state[key] = slug
-    st.segmented_control(
+    for asked in state.chosen("view"):
+        if asked not in slugs:
+            raise unknown("view", asked, slugs)
+    slug = fields.select(
         "View",
-        list(slugs),
+        "view",
+        slugs,
+        widget=st.segmented_control,
         format_func=slugs.__getitem__,
         required=True,
-        key=key,
-        on_change=lambda: st.query_params.update(view=st.session_state[key]),
         label_visibility="collapsed",
     )
     return slugs[slug]

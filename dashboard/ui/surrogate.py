@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from ui import show
+from ui import fields, show
 from ui.background import later
 from xrlcore.attribution.choices import TARGETS, Target
 from xrlcore.attribution.explanations import Attribution, Explanations
@@ -28,7 +28,9 @@ TARGET_HELP = (
 
 def choose_target() -> Target:
     label = TARGET_LABELS.__getitem__
-    return st.selectbox("Explain", TARGETS, 0, label, key="target", help=TARGET_HELP, width=170)
+    return fields.select(
+        "Explain", "target", TARGETS, format_func=label, help=TARGET_HELP, width=170
+    )
 
 
 def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:

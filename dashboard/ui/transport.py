@@ -5,12 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import streamlit as st
 
-from ui import state
-from ui.run_bar import bound
+from ui import fields, state
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.topology import Topology
@@ -47,7 +45,7 @@ def tick() -> None:
 
 def seconds_a_frame() -> float:
     """0 while paused."""
-    return 1 / st.session_state.get("speed", 4) if st.session_state.get("playing") else 0
+    return 1 / st.session_state.speed if st.session_state.get("playing") else 0
 
 
 def pause() -> None:
@@ -70,6 +68,14 @@ def jump(what: str, find: Callable[[int, int], int | None]) -> None:
     state.go(request=found)
 
 
+def next_rejection() -> None:
+    def find(start: int, within: int) -> int | None:
+        return state.run().replay().find(start, within=within)
+
+    icon = ":material/fast_forward:"
+    st.button("Next rejection", on_click=jump, args=("rejection", find), icon=icon, type="primary")
+
+
 def controls() -> None:
     """Put these in a horizontal container."""
     playing = st.session_state.get("playing", False)
@@ -86,12 +92,12 @@ def controls() -> None:
     st.button("Step", "step", on_click=stepping, args=(1,), icon=":material/skip_next:")
     label, icon = ("Pause", "pause") if playing else ("Play", "play_arrow")
     st.button(label, "play", on_click=toggle, icon=f":material/{icon}:", width=92)
-    st.selectbox(
+    fields.select(
         "Speed",
+        "speed",
         SPEEDS,
-        index=SPEEDS.index(4),
+        4,
         format_func="{} a second".format,
-        key="speed",
         label_visibility="collapsed",
         width=128,
     )
@@ -100,8 +106,8 @@ def controls() -> None:
 
 def request_input() -> None:
     """The request's number, and what the last jump has to say."""
-    bound(
-        st.number_input,
+    fields.bound(
+        fields.number_input,
         "request",
         state.request(),
         lambda number: state.go(request=number),
@@ -116,19 +122,28 @@ def request_input() -> None:
         st.toast(notice)
 
 
+def bit_rate_input(key: str, initial: float) -> float:
+    limits = {"min_value": min(1.0, initial), "max_value": MAX_BIT_RATE}
+    rate: float = fields.number_input("Gb/s", key, initial, **limits, format="%g", width=100)
+    return rate
+
+
 def choose_link(topology: Topology, down: frozenset[int], default: int, width: int) -> int:
     """A link to cut or repair. One that is cut comes up first."""
     return st.selectbox(
         "Link",
         range(len(topology.links)),
         min(down, default=default),
-        lambda link: topology.link_label(link) + " (cut)" * (link in down),
+        lambda link: topology.link_label(link) + (" (cut)" if link in down else ""),
+        key=f"link_{hash((topology.labels, down, default))}",
         width=width,
     )
 
 
 def interventions() -> None:
     """Each takes effect with the next request, so stepping back undoes it exactly."""
+    if st.session_state.pop("intervened", False):
+        st.session_state.intervene = False
     popover = st.popover(
         "Intervene", icon=":material/construction:", key="intervene", on_change=pause
     )
@@ -141,29 +156,24 @@ def interventions() -> None:
     def apply(kind: Kind, ends: tuple[int, int], bit_rate: float = 0.0) -> None:
         ids = tuple(topology.nodes[end].id for end in ends)
         state.go(run.intervene(Intervention(kind, at, ids, bit_rate)), at)
-        st.session_state.intervene = False
+        st.session_state.intervened = True
+        st.rerun()
 
     with popover:
         st.markdown("**Inject a request**")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with fields.form("inject", horizontal=True, vertical_alignment="bottom"):
             name = topology.labels.__getitem__
             src = st.selectbox("From", nodes, 0, name, width=150)
             dst = st.selectbox("To", nodes, nodes[-1], name, width=150)
-            rate = st.number_input("Gb/s", 1.0, MAX_BIT_RATE, 100.0, 25.0, "%g", width=90)
-            st.button(
-                "Inject", on_click=apply, args=("inject", (src, dst), rate), disabled=src == dst
-            )
+            rate = bit_rate_input("inject_gbps", 100.0)
+            if st.button("Inject", disabled=src == dst) and src != dst:
+                apply("inject", (src, dst), rate)
         st.markdown("**Cut or repair a link**")
         down = replay.moment(at - 1).after.down
         with st.container(horizontal=True, vertical_alignment="bottom"):
             link = choose_link(topology, down, 0, width=300)
             kind = "repair" if link in down else "cut"
             ends = topology.links[link].a, topology.links[link].b
-            st.button(kind.title(), on_click=apply, args=(kind, ends), disabled=at >= replay.length)
+            if st.button(kind.title(), "cut_or_repair", disabled=at >= replay.length):
+                apply(kind, ends)
         st.caption("It happens with the next request. A cut drops the lightpaths on the link.")
-        if run.interventions:
-            back = min(event.at for event in run.interventions) - 1
-            st.button(
-                f"Undo all ({len(run.interventions)})",
-                on_click=lambda: state.go(replace(run, interventions=()), max(back, 0)),
-            )

@@ -1,29 +1,12 @@
 """The demo's path in real Chromium. The `tab` fixture fails on any outside request."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import open_tab, serve, settle
+from support.browser import click, go_to, open_tab, query, settle
 from xrlcore.pipeline.runs import Run
-
-expect.set_options(timeout=60_000)
-
-
-def query(tab, key):
-    return parse_qs(urlsplit(tab.url).query)[key][0]
-
-
-def click(tab, name):
-    tab.get_by_role("button", name=name).first.click()
-    settle(tab)
-
-
-def go_to(tab, name):
-    tab.get_by_test_id("stTopNavLink").filter(has_text=name).click()
-    settle(tab, slow_parts=False)
 
 
 def test_open_step_play_next_rejection_force_plot(dashboard, tab):
@@ -101,15 +84,3 @@ def test_fast_clicks_page_switches_reloads_and_back_lose_nothing(dashboard, tab,
     click(other, "Step")
     assert (query(other, "seed"), query(other, "request")) == ("8", "5001")
     other.context.close()
-
-
-def test_a_restarted_server_carries_on_from_the_url(tab):
-    with serve() as (address, _):
-        tab.goto(f"{address}/live?policy=ksp-ff&do=cut:3300:9:10&request=3400")
-        settle(tab)
-        click(tab, "Step")
-        seen = tab.locator(".routes").inner_text()
-    with serve(port=urlsplit(address).port):
-        tab.reload()
-        settle(tab)
-        assert tab.locator(".routes").inner_text() == seen

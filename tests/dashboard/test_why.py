@@ -97,7 +97,7 @@ def test_the_table_filters_and_leads_to_an_early_agent(page):
     app = page("why", view="all-decisions")
     rows = app.dataframe[0].value
     assert "accepted" not in set(rows["Verdict"])
-    app = finish(app.multiselect(key="why_causes").select("contiguity").run())
+    app = finish(app.multiselect(key="cause").select("contiguity").run())
     assert len(app.dataframe[0].value) == (rows["Cause"] == "contiguity").sum() > 0
 
     app = press(app, "See an early agent that picks a full route")

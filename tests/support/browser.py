@@ -8,9 +8,11 @@ import subprocess
 import sys
 import time
 import urllib.request
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=60_000)
 
 
 def free_port():
@@ -84,3 +86,23 @@ def settle(tab, slow_parts=True):
         )
     errors = tab.locator('[data-testid="stException"]').all_inner_texts()
     assert not errors, errors
+
+
+def query(tab, key):
+    return parse_qs(urlsplit(tab.url).query)[key][0]
+
+
+def click(tab, name):
+    tab.get_by_role("button", name=name).first.click()
+    settle(tab)
+
+
+def choose(tab, label, option):
+    tab.get_by_role("combobox", name=label).click()
+    tab.get_by_role("option", name=option, exact=True).click()
+    settle(tab)
+
+
+def go_to(tab, name):
+    tab.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    settle(tab, slow_parts=False)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import streamlit as st
 
-from ui import state, transport
+from ui import fields, state, transport
 from xrlcore.diagnosis import what_if as ask
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.text.labels import lightpath_label
-from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.sim.interventions import Intervention
 
 
@@ -18,16 +17,9 @@ def widget_key(diagnosis: Diagnosis, name: str) -> str:
     return f"why_{name}_{hash((diagnosis.run, diagnosis.moment.number))}"
 
 
-def find_request(diagnosis: Diagnosis) -> None:
-    replay = diagnosis.replay
+def find_request() -> None:
     transport.request_input()
-    st.button(
-        "Next rejection",
-        on_click=transport.jump,
-        args=("rejection", lambda start, within: replay.find(start, within=within)),
-        icon=":material/fast_forward:",
-        type="primary",
-    )
+    transport.next_rejection()
 
 
 def scroll_to_answer(diagnosis: Diagnosis) -> None:
@@ -42,31 +34,28 @@ def scroll_to_answer(diagnosis: Diagnosis) -> None:
 
 
 def apply(event: Intervention) -> None:
-    """A callback: decide the viewer's request again, after this intervention."""
+    """Decide the viewer's request again, after this intervention."""
     state.go(state.run().intervene(event), event.at)
-    st.session_state.what_if = False
+    st.session_state.asked_what_if = True
 
 
 def what_if(diagnosis: Diagnosis) -> None:
+    if st.session_state.pop("asked_what_if", False):
+        st.session_state.what_if = False
     popover = st.popover("What if", icon=":material/science:", key="what_if", on_change="rerun")
     if not popover.open:
         return
     moment, topology = diagnosis.moment, diagnosis.network.topology
     nodes, name = range(len(topology.nodes)), topology.labels.__getitem__
+    event = None
     with popover:
         st.markdown("**Change the request**")
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with fields.form("change", horizontal=True, vertical_alignment="bottom"):
             src = st.selectbox("From", nodes, moment.src, name, width=150)
             dst = st.selectbox("To", nodes, moment.dst, name, width=150)
-            lowest = min(1.0, moment.bit_rate)
-            key = widget_key(diagnosis, "bit_rate")
-            st.number_input("Gb/s", lowest, MAX_BIT_RATE, moment.bit_rate, 1.0, "%g", key, width=90)
-            st.button(
-                "Change",
-                # A number that was just typed arrives together with the click.
-                on_click=lambda: apply(ask.changed(moment, src, dst, st.session_state[key])),
-                disabled=src == dst,
-            )
+            rate = transport.bit_rate_input(widget_key(diagnosis, "bit_rate"), moment.bit_rate)
+            if st.button("Change", disabled=src == dst) and src != dst:
+                event = ask.changed(moment, src, dst, rate)
 
         st.markdown("**Release a lightpath**")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -77,16 +66,20 @@ def what_if(diagnosis: Diagnosis) -> None:
             placed_by = st.selectbox(
                 "Lightpath on these routes", names, format_func=names.__getitem__, width=422
             )
-            release = ask.released(moment, placed_by or 0)
-            st.button("Release", on_click=apply, args=(release,), disabled=not names)
+            if st.button("Release", disabled=not names):
+                event = ask.released(moment, placed_by or 0)
 
         st.markdown("**Cut or repair a link**")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             first = moment.routes[diagnosis.focus].links[0] if moment.routes else 0
             link = transport.choose_link(topology, moment.before.down, first, width=422)
-            event = ask.cut_or_repaired(moment, link)
-            st.button(event.kind.title(), on_click=apply, args=(event,))
+            toggled = ask.cut_or_repaired(moment, link)
+            if st.button(toggled.kind.title(), "cut_or_repair"):
+                event = toggled
         st.caption("The network is changed just before this request, and the policy decides again.")
+    if event:
+        apply(event)
+        st.rerun()
 
 
 def share(findings: Findings) -> None:
@@ -100,7 +93,7 @@ def share(findings: Findings) -> None:
     diagnosis = findings.diagnosis
     with st.popover("Share", icon=":material/share:"):
         st.caption("This address reopens the decision, also after a restart.")
-        st.code(state.url("why"), language=None, wrap_lines=True)
+        st.code(state.url(), language=None, wrap_lines=True)
         st.caption("This command reproduces it. Add --full for the slow parts.")
         st.code(diagnosis.command, language=None, wrap_lines=True)
         st.download_button(

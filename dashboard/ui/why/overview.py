@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ui import show, state
+from ui import fields, show, state
 from ui.background import later
 from xrlcore.diagnosis import decisions, hotspots
 from xrlcore.diagnosis.early import MISTAKES, early_examples
@@ -21,6 +21,7 @@ from xrlcore.diagnosis.text.hotspots import (
 )
 from xrlcore.diagnosis.text.labels import words
 from xrlcore.diagnosis.text.what_if import early_note
+from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots import hotspots as plots
 from xrlcore.plots.effects import ranking_chart
@@ -67,8 +68,7 @@ def show_decisions(run: Run, stretch: range) -> None:
 
         def open_row() -> None:
             for row, _ in st.session_state.table_decisions["selection"]["cells"]:
-                st.query_params.pop("view", None)
-                state.go(request=int(found["request"].iloc[row]))
+                state.go(request=int(found["request"].iloc[row]), view=None)
 
         show.table(
             readable(network, found),
@@ -97,46 +97,35 @@ def _offer_early_agents(run: Run, seen: set[str]) -> None:
 
 
 def _filters(table: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:
-    """The choices outlast a visit to one decision."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        verdicts = st.pills(
+        verdicts = fields.several(
             "Verdict",
+            "verdict",
             VERDICT_LABELS,
+            [verdict for verdict in VERDICT_LABELS if verdict != "accepted"],
+            st.pills,
             selection_mode="multi",
-            default=[verdict for verdict in VERDICT_LABELS if verdict != "accepted"],
             format_func=VERDICT_LABELS.__getitem__,
-            key="why_verdicts",
-            persist_state="session",
         )
-        causes = st.multiselect(
-            "Cause",
-            decisions.TABLE_CAUSES,
-            format_func=words,
-            placeholder="any",
-            key="why_causes",
-            persist_state="session",
+        causes = fields.several(
+            "Cause", "cause", decisions.TABLE_CAUSES, format_func=words, placeholder="any"
         )
-        nodes = st.multiselect(
+        nodes = fields.several(
             "Between",
+            "between",
             range(len(labels)),
             format_func=labels.__getitem__,
             placeholder="any nodes",
             max_selections=2,
-            key=f"why_nodes_{hash(labels)}",
-            persist_state="session",
         )
         low, high = (
-            st.number_input(
-                f"{name} Gb/s",
-                0.0,
-                value=None,
-                format="%g",
-                placeholder=f"{rate:g}",
-                key=f"why_{name}",
-                persist_state="session",
-                width=110,
+            fields.number(
+                label, key, None, 0.0, MAX_BIT_RATE, format="%g", placeholder=f"{rate:g}", width=110
             )
-            for name, rate in (("From", table["bit_rate"].min()), ("To", table["bit_rate"].max()))
+            for label, key, rate in (
+                ("From Gb/s", "min_gbps", table["bit_rate"].min()),
+                ("To Gb/s", "max_gbps", table["bit_rate"].max()),
+            )
         )
     rates = low or 0, float("inf") if high is None else high
     return decisions.search(table, verdicts, causes, nodes, rates)

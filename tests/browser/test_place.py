@@ -1,0 +1,86 @@
+"""The viewer's place survives Back, reloads and restarts, and buttons use what is on the screen."""
+
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from support.browser import choose, click, go_to, query, serve, settle
+
+
+def back(tab):
+    tab.go_back()
+    settle(tab, slow_parts=False)
+
+
+def test_back_undoes_exactly_one_move(dashboard, tab):
+    tab.goto(f"{dashboard}/live?request=3298")
+    click(tab, "Step")
+    choose(tab, "Side by side with", "sp-ff")
+    before = tab.url
+    tab.locator(".history").last.locator('[data-request="3290"]').click()
+    tab.wait_for_url("**/why?*policy=sp-ff*request=3290*")
+    back(tab)
+    assert tab.url == before
+    expect(tab.get_by_label("Policy", exact=True)).to_have_value("masked")
+    expect(tab.get_by_label("Side by side with")).to_have_value("sp-ff")
+    back(tab)
+    expect(tab.locator(".history")).to_have_count(1)
+    back(tab)
+    expect(tab.get_by_label("Request", exact=True)).to_have_value("3298")
+
+    # However long it plays, that is one move; and coming back does not resume it.
+    tab.get_by_role("button", name="Play").click()
+    tab.wait_for_function("new URLSearchParams(location.search).get('request') > 3301")
+    go_to(tab, "Studies")
+    back(tab)
+    expect(tab.get_by_role("button", name="Play")).to_be_visible()
+    assert int(query(tab, "request")) > 3301
+
+
+def test_back_from_a_row_returns_to_the_filtered_list(dashboard, tab):
+    tab.goto(f"{dashboard}/why?policy=ksp-ff&view=all-decisions")
+    settle(tab)
+    tab.get_by_label("From Gb/s").fill("90")
+    tab.keyboard.press("Enter")
+    settle(tab)
+    before = tab.url
+    tab.get_by_test_id("stDataFrame").click(position={"x": 200, "y": 90})
+    expect(tab.get_by_role("button", name="What if")).to_be_visible()
+    back(tab)
+    assert tab.url == before
+    expect(tab.get_by_label("From Gb/s")).to_have_value("90")
+
+
+def test_a_tap_uses_the_typed_value_and_an_invalid_field_blocks_it(dashboard, tab):
+    tab.goto(f"{dashboard}/live?request=3300")
+    click(tab, "Intervene")
+    for invalid in ("0", ""):
+        tab.get_by_label("Gb/s").fill(invalid)
+        click(tab, "Inject")
+        assert "do=" not in tab.url
+    tab.get_by_label("Gb/s").fill("400")
+    click(tab, "Inject")
+    assert query(tab, "do") == "inject:3301:1:14:400"
+    expect(tab.get_by_text("400 Gb/s injected as request 3,301")).to_be_visible()
+
+    tab.get_by_label("Request", exact=True).fill("3400")
+    click(tab, "Step")
+    assert query(tab, "request") == "3401"
+    tab.get_by_label("Request", exact=True).fill("3500")
+    tab.get_by_role("button", name="Why?").click()
+    tab.wait_for_url("**/why?*request=3500*")
+
+
+def test_a_page_carries_on_by_itself_after_a_restart(tab):
+    with serve() as (address, _):
+        tab.goto(f"{address}/live?policy=ksp-ff&do=cut:3300:9:10&request=3400")
+        settle(tab)
+        seen = tab.locator(".routes").inner_text()
+    message = "getComputedStyle(document.querySelector('.stApp'), '::after').content"
+    tab.wait_for_function(f"{message}.includes('does not answer')")
+    with serve(port=urlsplit(address).port):
+        tab.wait_for_function(f"{message} === 'none'")
+        settle(tab)
+        assert tab.locator(".routes").inner_text() == seen
+        click(tab, "Step")
+        assert query(tab, "request") == "3401"

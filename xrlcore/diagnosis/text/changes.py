@@ -1,0 +1,44 @@
+"""A run's interventions in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xrlcore.network.topology import Topology
+from xrlcore.pipeline.runs import Run
+from xrlcore.sim.interventions import Intervention
+
+_LISTED = 2  # of the latest interventions; the others are counted
+
+
+def changes_sentence(run: Run) -> str:
+    return f"Changed run: {_listed(run, run.interventions)}."
+
+
+def left_behind_sentence(old: Run, new: Run) -> str:
+    """Which interventions did not come along from one run to another."""
+    gone = [event for event in old.interventions if event not in new.interventions]
+    sentence = f"Left behind, as it belongs to the other run: {_listed(old, gone)}."
+    return f"{sentence} {changes_sentence(new)}" if new.interventions else sentence
+
+
+def _listed(run: Run, events: Sequence[Intervention]) -> str:
+    topology = run.open_scenario().topology
+    clauses = [_clause(topology, event) for event in events[-_LISTED:]]
+    if len(events) > _LISTED:
+        clauses.append(f"{len(events) - _LISTED} more")
+    return "; ".join(clauses)
+
+
+def _clause(topology: Topology, event: Intervention) -> str:
+    when = f"request {event.at:,}"
+    if event.kind == "release":
+        return f"the lightpath of request {event.placed_by:,} released at {when}"
+    if event.kind in ("cut", "repair"):
+        link = topology.link_label(topology.link(*event.nodes))
+        return f"{link} {'cut' if event.kind == 'cut' else 'repaired'} at {when}"
+    src, dst = (topology.labels[topology.position(node)] for node in event.nodes)
+    request = f"{src} to {dst} at {event.bit_rate:,.10g} Gb/s"
+    if event.kind == "inject":
+        return f"{request} injected as {when}"
+    return f"{when} changed to {request}"
