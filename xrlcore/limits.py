@@ -11,6 +11,7 @@ MAX_ROUTES = 1_000_000  # node pairs x k
 MAX_LOAD = 100_000.0  # Erlang; the warm-up grows with it
 MAX_KM = 1e6
 MAX_BIT_RATE = 1e6  # Gb/s
+MAX_WEIGHT = 1e50  # of a demand
 MAX_BIT_RATES = 10_000  # entries in a mix
 MAX_TRACE_ROWS = 10_000_000
 MAX_REQUESTS = 10_000_000_000  # in one simulation

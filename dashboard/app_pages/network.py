@@ -76,8 +76,8 @@ def explore(bar: DeltaGenerator) -> None:
         st.caption("Scroll to zoom, drag to move, and double-click to fit. Lengths are in km.")
         st.markdown(f"**{escape_markdown(topology.name)}** has {describe(topology)}.")
         notes(scenario_facts(scenario))
-    with st.expander("All links, and how the file was read"):
-        notes(topology.notes)
+    with st.expander("All links, and how the files were read"):
+        notes(state.run().file_notes())
         show.table(link_table(topology), "The download reads back as a topology.", "links")
 
 

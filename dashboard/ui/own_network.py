@@ -9,21 +9,24 @@ from typing import Any
 import streamlit as st
 
 from ui import background, show, state
-from ui.uploads import TABLES, upload
+from ui.uploads import upload
 from xrlcore import limits
-from xrlcore.network.readers import NAMES, SUFFIXES, read_topology
-from xrlcore.network.templates import TEMPLATES
+from xrlcore.network.readers import NAMES
+from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.network.topology import Topology
-from xrlcore.pipeline.own_data.preview import Preview, preview
+from xrlcore.pipeline.own_data.form import (
+    BIT_RATE_CHOICES,
+    FILES,
+    LABELS,
+    MODULATION_CHOICES,
+    traffic_choices,
+)
+from xrlcore.pipeline.own_data.preview import Preview, all_notes, own_topology, preview
 from xrlcore.plots.explorer import describe
 from xrlcore.plots.network_map import network_map
 from xrlcore.serving import Place
 from xrlcore.sim.load_search import HIGHEST_BLOCKING, LOWEST_BLOCKING
-from xrlcore.text import escape_markdown, percent
-
-_TRAFFIC = {"demands": "As in the network's own demands", "uniform": "Even between all pairs"}
-_BIT_RATES = ("25..100", "100/200/400/800", "100:4/200:3/400:2/800:1")
-_MODULATIONS = {"default": "16QAM to BPSK", "optical-rl-gym": "64QAM to BPSK (Optical RL-Gym)"}
+from xrlcore.text import escape_markdown
 
 
 def template_downloads() -> None:
@@ -46,26 +49,25 @@ def own_network() -> None:
     with result:
         heading, outcome = st.container(), st.container()
         key = "topology", source, default_km
-        topology = background.later(key, "Reading", lambda _: read_topology(source, default_km))
+        topology = background.later(key, "Reading", lambda _: own_topology(source, default_km))
     with form:
-        keys, blocking = _traffic(topology)
-        keys |= _spectrum()
-        trace, agent = _attachments()
+        values = _traffic(topology) | _load() | _spectrum()
+        values |= _files("A recorded trace, or a trained agent", "trace", "agent")
     if topology is None:
         return
     heading.markdown(f"#### {escape_markdown(topology.name)}: {describe(topology)}")
     with outcome:
         found = background.later(
-            (key, *keys.items(), blocking, trace, agent),
+            (key, *values.items()),
             "Finding the routes and the load",
-            lambda progress: preview(topology, keys, blocking, trace, agent, progress),
+            lambda progress: preview(topology, values, progress),
         )
         if found:
             _outcome(found)
     with result:
         with st.container(width=560):
             show.picture(network_map(topology, [0.65] * len(topology.links)), "own_map")
-        notes([*topology.notes, *(found.notes if found else ())])
+        notes(all_notes(topology, found))
 
 
 def notes(lines: Iterable[str]) -> None:
@@ -73,19 +75,19 @@ def notes(lines: Iterable[str]) -> None:
         st.markdown(text)
 
 
+def _file(key: str) -> Path | None:
+    field = FILES[key]
+    return upload(field.label, key, field.suffixes, field.about, field.large)
+
+
 def _network() -> tuple[str | Path, float | None]:
-    file = upload(
-        "Your topology",
-        "topology",
-        SUFFIXES,
-        "An edge list (CSV or xlsx), GML, GraphML, node-link JSON, SNDlib, GNPy or Optical RL-Gym.",
-    )
+    file = _file("topology")
     left, right = st.columns(2)
     name = left.selectbox(
         "Or a public network", NAMES, NAMES.index("germany50"), key="public", disabled=bool(file)
     )
     default_km = right.number_input(
-        "Length where unknown (km)",
+        LABELS["default_km"],
         0.001,
         limits.MAX_KM,
         None,
@@ -93,72 +95,62 @@ def _network() -> tuple[str | Path, float | None]:
         "%g",
         key="default_km",
         placeholder="never guessed",
-        help="`default_km`: for links with neither a stated length nor coordinates.",
+        help="For links with neither a stated length nor coordinates.",
     )
     return file or name, default_km
 
 
-def _traffic(topology: Topology | None) -> tuple[dict[str, Any], float | None]:
-    about = "A matrix with a row for each source, or a list of source, target and weight."
-    file = upload("Your traffic (optional)", "traffic", (*TABLES, ".xml"), about)
+def _traffic(topology: Topology | None) -> dict[str, Any]:
+    file, choices = _file("traffic"), traffic_choices(topology)
     left, right = st.columns(2)
-    options = list(_TRAFFIC) if topology and topology.demands else ["uniform"]
-    pattern = left.selectbox("Or spread it", options, 0, _TRAFFIC.__getitem__, disabled=bool(file))
+    pattern = left.selectbox("Or spread it", choices, 0, choices.__getitem__, disabled=bool(file))
     about = "Or type your own: a mix such as `100/400`, weights as in `100:3/400:1`, or a range."
     rates = right.selectbox(
-        "Bit rates (Gb/s)", _BIT_RATES, key="bit_rates", help=about, accept_new_options=True
+        LABELS["bit_rates"], BIT_RATE_CHOICES, key="bit_rates", help=about, accept_new_options=True
     )
-    keys = {"traffic": file or pattern, "bit_rates": rates}
+    return {"traffic": file or pattern, "bit_rates": rates}
 
+
+def _load() -> dict[str, float]:
     left, right = st.columns(2)
     if left.selectbox("Load", ("Find it for me", "I know it"), key="load_mode") == "I know it":
-        load = right.number_input("Erlang", 0.001, limits.MAX_LOAD, 500.0, 50.0, "%g", key="load")
-        return {**keys, "load": load}, None
+        most = limits.MAX_LOAD
+        load = right.number_input(LABELS["load"], 0.001, most, 500.0, 50.0, "%g", key="load")
+        return {"load": load}
     lowest, highest = 100 * LOWEST_BLOCKING, 100 * HIGHEST_BLOCKING
     about = "The share of requests that ksp-ff, the usual first-fit heuristic, should reject."
     blocking = right.number_input(
-        "Blocking to aim for (%)", lowest, highest, 1.0, 0.5, "%g", key="blocking", help=about
+        LABELS["blocking"], lowest, highest, 1.0, 0.5, "%g", key="blocking", help=about
     )
-    return keys, blocking / 100
+    return {"blocking": blocking / 100}
 
 
 def _spectrum() -> dict[str, Any]:
     keys: dict[str, Any] = {}
     with st.expander("Spectrum, modulation and routes"):
         left, right = st.columns(2)
-        keys["slots"] = left.number_input("Slots a link", 1, limits.MAX_SLOTS, 320, key="slots")
-        keys["spectrum"] = right.selectbox("Spectrum", ("shared", "per-direction"))
-        keys["k"] = left.number_input("Routes a pair", 1, limits.MAX_K, 5, key="k")
-        keys["route_order"] = right.selectbox("Shortest by", ("km", "hops"))
-        keys["guard_slots"] = left.number_input("Guard slots", 0, limits.MAX_SLOTS, 1)
+        keys["slots"] = left.number_input(LABELS["slots"], 1, limits.MAX_SLOTS, 320, key="slots")
+        keys["spectrum"] = right.selectbox(LABELS["spectrum"], ("shared", "per-direction"))
+        keys["k"] = left.number_input(LABELS["k"], 1, limits.MAX_K, 5, key="k")
+        keys["route_order"] = right.selectbox(LABELS["route_order"], ("km", "hops"))
+        keys["guard_slots"] = left.number_input(LABELS["guard_slots"], 0, limits.MAX_SLOTS, 1)
         keys["max_km"] = right.number_input(
-            "Reach limit (km)", 1.0, limits.MAX_KM, None, 100.0, "%g", placeholder="none"
+            LABELS["max_km"], 1.0, limits.MAX_KM, None, 100.0, "%g", placeholder="none"
         )
-        table = st.selectbox("Modulation formats", list(_MODULATIONS), 0, _MODULATIONS.__getitem__)
-        file = upload("Or your own formats", "modulations", TABLES, "Columns name, bits and reach.")
-        keys["modulations"] = file or table
-        about = "A column `nodes`, such as `A|C|B`. They take the place of the shortest routes."
-        keys["routes"] = upload("Your routes", "routes", TABLES, about)
+        formats = MODULATION_CHOICES
+        table = st.selectbox("Modulation formats", formats, 0, formats.__getitem__)
+        keys["modulations"] = _file("modulations") or table
+        keys["routes"] = _file("routes")
     return keys
 
 
-def _attachments() -> tuple[Path | None, Path | None]:
-    with st.expander("A recorded trace, or a trained agent"):
-        about = "Columns arrival, holding, src, dst and bit_rate. Times are numbers or timestamps."
-        trace = upload("Your trace", "trace", TABLES, about, large=True)
-        about = (
-            "A PPO or MaskablePPO zip from Stable-Baselines3. Choose the network, spectrum and "
-            "routes that it was trained on. Nothing in the zip is run."
-        )
-        return trace, upload("Your agent", "agent", (".zip",), about)
+def _files(title: str, *keys: str) -> dict[str, Any]:
+    with st.expander(title):
+        return {key: _file(key) for key in keys}
 
 
 def _outcome(found: Preview) -> None:
-    mean, low, high = found.evaluation.interval
-    st.markdown(
-        f"At **{found.scenario.load:,g} Erlang**, ksp-ff blocks **{percent(mean)}** of random "
-        f"requests (95% interval {percent(low)} to {percent(high)})."
-    )
+    st.markdown(found.headline)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Save as", found.scenario.topology.name, max_chars=60, width=210)
         if st.button("Open in Live", icon=":material/play_circle:", type="primary", key="to_live"):

@@ -12,8 +12,6 @@ import streamlit as st
 
 from xrlcore.limits import MAX_FILE_BYTES
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx")
-
 
 def upload(
     label: str, key: str, suffixes: Sequence[str], about: str, large: bool = False

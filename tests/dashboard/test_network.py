@@ -6,7 +6,7 @@ import pytest
 
 from support.pages import finish, open_page, text_of
 from xrlcore.network.readers import read_topology
-from xrlcore.network.templates import TEMPLATES
+from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.explorer import explorer, link_table
 from xrlcore.plots.export import to_csv
@@ -37,13 +37,18 @@ def test_a_pairs_routes(k):
 def test_from_uploads_to_a_saved_study():
     app = open_page("network", view="bring-your-own")
     app = upload(app, "topology", "core.csv", b"from;to\nA;B")
-    assert "core.csv: no length is stated" in text_of(app)
+    assert re.search("Your topology: core.csv: no length.*“Length where unknown", text_of(app))
 
     app = upload(app, "topology", "core.xlsx", TEMPLATES["topology.xlsx"]())
+    app = upload(app, "traffic", "list.csv", b"from,to,weight\nParis,Milan,1\nParis,Rome,2")
+    assert "Your traffic: list.csv, row 3: Unknown node 'Rome'" in text_of(app)
+    app = upload(app, "traffic", "list.csv", b"from,to,weight,class\nParis,Milan,1,gold")
+    assert "list.csv: skipped the column 'class'" in text_of(app)
+
     app = upload(app, "traffic", "matrix.csv", TEMPLATES["traffic-matrix.csv"]())
     app = upload(app, "trace", "March.csv", TEMPLATES["trace.csv"]())
     said = text_of(app)
-    for fact in ("5 nodes, 7 links", "busiest, Amsterdam to Frankfurt", "trace has 3 requests"):
+    for fact in ("5 nodes, 7 links", "busiest, Amsterdam to Frankfurt", "hold for 65 min"):
         assert fact in said
 
     app = finish(app.button(key="to_live").click().run())

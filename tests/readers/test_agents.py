@@ -169,7 +169,7 @@ def test_a_preview_saves_its_agent(tmp_path, monkeypatch, rows):
     monkeypatch.setenv("XRL_HOME", str(tmp_path))
     model, path = saved(tmp_path)
     keys = {"slots": 40, "load": 50, "max_km": 2000}
-    found = preview(SCENARIO.topology, keys, agent=path.rename(tmp_path / "Masked.zip"))
+    found = preview(SCENARIO.topology, {**keys, "agent": path.rename(tmp_path / "Masked.zip")})
     assert any("no route within reach" in note for note in found.notes)
     run = found.save("germany50")
     assert (run.scenario, run.policy) == ("my-germany50", "masked-imported")

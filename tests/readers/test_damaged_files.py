@@ -9,11 +9,11 @@ import pytest
 
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_FILE_BYTES, MAX_NODES
-from xrlcore.network.demands import read_traffic
-from xrlcore.network.modulation_tables import read_modulations
 from xrlcore.network.readers import read_topology
-from xrlcore.network.route_lists import read_routes
-from xrlcore.network.templates import TEMPLATES
+from xrlcore.network.tables.demands import read_traffic
+from xrlcore.network.tables.modulations import read_modulations
+from xrlcore.network.tables.routes import read_routes
+from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.sim.traces import read_trace
 
 ENTITIES = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><graphml>&b;</graphml>'
@@ -88,7 +88,7 @@ def test_a_damaged_file_is_read_or_refused(save, name):
         ("a.csv", "x" * 300_000, "field limit"),
         ("a.csv", bytes(range(256)), "not text"),
         ("a.xlsx", b"PK\x03\x04 cut short", "zip"),
-        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "Save it as xlsx"),
+        ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "cannot be read as an xls workbook"),
     ],
     ids=lambda value: repr(value[:16]),
 )

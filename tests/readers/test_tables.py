@@ -1,10 +1,10 @@
 import pytest
 
 from xrlcore.errors import InputError
-from xrlcore.network.demands import read_traffic
-from xrlcore.network.modulation_tables import read_modulations
 from xrlcore.network.readers import read_topology
-from xrlcore.network.route_lists import read_routes
+from xrlcore.network.tables.demands import read_traffic
+from xrlcore.network.tables.modulations import read_modulations
+from xrlcore.network.tables.routes import read_routes
 
 CLEAN = "source,target,km\nZürich,NA,1050.5\nNA,St. Gallen,600\n"
 

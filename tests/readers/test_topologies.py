@@ -7,8 +7,8 @@ import pytest
 
 from xrlcore.errors import InputError
 from xrlcore.network.builtin import NSFNET
-from xrlcore.network.demands import read_traffic
 from xrlcore.network.readers import NAMES, read_topology
+from xrlcore.network.tables.demands import read_traffic
 
 PUBLIC = Path(__file__).parents[3] / "shared" / "topologies"
 MANIFEST = PUBLIC / "MANIFEST.tsv"
@@ -83,9 +83,11 @@ def test_each_repair_is_noted():
     graph = nx.MultiDiGraph()
     graph.add_nodes_from("abcde", label="Same")
     edges = [("a", "b", 5), ("a", "b", 3), ("b", "a", 5), ("b", "b", 1), ("c", "d", 0)]
+    edges.append(("d", "c", 2))
     graph.add_weighted_edges_from(edges, weight="length")
     topology = read_topology(graph)
-    assert [(link.a, link.b, link.km) for link in topology.links] == [(0, 1, 3), (2, 3, 0)]
+    links = [(link.a, link.b, link.km, link.fibres) for link in topology.links]
+    assert links == [(0, 1, 5, 2), (2, 3, 0, 1)]
     assert topology.labels[:2] == ("Same (a)", "Same (b)")
     for word in (
         "repeated label",

@@ -26,7 +26,9 @@ def test_a_log_reads_back_bit_for_bit(tmp_path, requests):
         evaluate(policy, requests, record=record)
     expected = PoissonTraffic(scenario).take(scenario.warm_up + requests)[0]
     expected["draw"] = 0
-    assert read_trace(tmp_path / "log.csv", scenario.topology).tobytes() == expected.tobytes()
+    assert (
+        read_trace(tmp_path / "log.csv", scenario.topology).requests.tobytes() == expected.tobytes()
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_a_log_reads_back_bit_for_bit(tmp_path, requests):
 )
 def test_times_as_numbers_or_timestamps(save, times):
     text = "Start;Duration;From;To;Rate (Tb/s)\n{};1,5;seattle;2;0,1\n{};00;14;Houston;1\n"
-    assert read_trace(save(text.format(*times)), NSFNET).tolist() == [
+    assert read_trace(save(text.format(*times)), NSFNET).requests.tolist() == [
         (0, 1.5, 100, 0, 1, 0),
         (90.5, 0, 1000, 13, 5, 0),
     ]
@@ -52,7 +54,7 @@ def test_times_as_numbers_or_timestamps(save, times):
 def test_a_workbook_with_end_times_in_any_order(save):
     noon, one, two = (datetime(2024, 1, 2, hour) for hour in (12, 13, 14))
     rows = [("start", "end", "src", "dst", "Gbps"), (one, two, 1, 2, 10), (noon, two, 3, 4, 20)]
-    requests = read_trace(save({"Trace": rows}), NSFNET)
+    requests = read_trace(save({"Trace": rows}), NSFNET).requests
     assert requests.tolist() == [(0, 7200, 20, 2, 3, 0), (3600, 3600, 10, 0, 1, 0)]
 
 
@@ -84,7 +86,7 @@ def test_a_unit_of_time_on_one_column_only(save, unit, arrival):
 def test_a_large_file_with_irregular_rows_keeps_its_rows_and_their_numbers(save):
     rows = [f"{at},1.25,Salt Lake City,College Park,100" for at in range(60_000)]
     rows[7], rows[50_000] = "", rows[50_000] + ",,"
-    arrivals = read_trace(save("Title\n" + HEADER + "\n".join(rows)), NSFNET)["arrival"]
+    arrivals = read_trace(save("Title\n" + HEADER + "\n".join(rows)), NSFNET).requests["arrival"]
     assert np.array_equal(arrivals, np.delete(np.arange(60_000), 7))
     with pytest.raises(InputError, match="row 60003: 'x'"):
         read_trace(save("Title\n" + HEADER + "\n".join([*rows, "x,1,1,2,9"])), NSFNET)
@@ -93,7 +95,7 @@ def test_a_large_file_with_irregular_rows_keeps_its_rows_and_their_numbers(save)
 def test_a_late_row_settles_the_order_of_day_and_month(save):
     early = ["01/02/2024 00:00,1,1,2,9"] + ["01/03/2024 00:00,1,1,2,9"] * 50_000
     path = save(HEADER + "\n".join([*early, "01/13/2024 00:00,1,1,2,9"]))
-    assert read_trace(path, NSFNET)["arrival"][[1, -1]].tolist() == [86400, 11 * 86400]
+    assert read_trace(path, NSFNET).requests["arrival"][[1, -1]].tolist() == [86400, 11 * 86400]
 
 
 @pytest.mark.parametrize("rows", [101, 1000])

@@ -29,13 +29,15 @@ def topology(
     as_json: JsonOption = False,
 ) -> None:
     """Read a topology, and say what was found in it."""
+    from xrlcore.inputs.notes import gathering
     from xrlcore.network.readers import read_topology
     from xrlcore.sim.presets import parse_overrides
 
     settings = parse_overrides(overrides or ())
     for key in settings.keys() - {"default_km"}:
         raise unknown("key", key, ["default_km"])
-    found = read_topology(file, **settings)
+    with gathering(pass_on=False):  # its notes are printed below
+        found = read_topology(file, **settings)
     if as_json:
         print_json(
             {
@@ -66,7 +68,7 @@ def templates(
 ) -> None:
     """Write example files: a topology, traffic, a trace, modulations, routes and a scenario."""
     from xrlcore.files import write_atomically
-    from xrlcore.network.templates import TEMPLATES
+    from xrlcore.network.tables.templates import TEMPLATES
 
     if taken := [name for name in TEMPLATES if (folder / name).exists()]:
         raise InputError(f"{str(folder)!r} already holds {some(taken)}. Choose another folder.")

@@ -28,6 +28,8 @@ SECONDS = _units(
     {
         "s sec secs seconds utc timeunits": 1,
         "ms milliseconds": 1e-3,
+        "us μs microseconds": 1e-6,
+        "ns nanoseconds": 1e-9,
         "min mins minutes": 60,
         "h hr hrs hours": 3600,
         "d days": 86400,
@@ -55,6 +57,8 @@ TARGET = Column(
 LENGTH = Column(
     "km length distance dist computed_length link_length fibre_length fiber_length len", KM
 )
+FIBRES = Column("fibres fibers fibre_pairs fiber_pairs fibre_count fiber_count")
+GSNR = Column("gsnr_db gsnr", _units({"db db01nm dbin01nm 01nm": 1}))
 NODE_ID = Column("id node_id node")
 LABEL = Column("label name location_name node_name city location site")
 LONGITUDE = Column("longitude lon long lng")

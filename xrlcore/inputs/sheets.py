@@ -3,38 +3,27 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
-import warnings
-import zipfile
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from xrlcore.errors import InputError
-from xrlcore.inputs.sources import (
-    check_items,
-    encoding_of,
-    first_bytes,
-    is_zip,
-    open_zip,
-    parsing,
-    read_bytes,
-    unpack,
-)
+from xrlcore.inputs.sources import encoding_of, first_bytes, parsing
+from xrlcore.inputs.workbooks import Values, is_workbook, read_workbook
 from xrlcore.limits import MAX_TABLE_ROWS
 
 HEAD_ROWS = 60  # the header lies within these
 _DELIMITERS = "\t;,| "
 WEAK_DELIMITERS = ("|", " ")  # routes contain bars, and names contain spaces
+_END = "\uffff"  # not a character, so no text has it
 _SAMPLE_BYTES = 2**20
 _BLOCK_CELLS = 2**18
 _MOST_CELLS = 20_000_000  # in a sheet of a workbook, the gaps between them included
@@ -54,7 +43,14 @@ class Sheet(ABC):
 
     @cached_property
     def head(self) -> list[list[str]]:
-        return [[cell.strip() for cell in row] for row in islice(self.rows(), HEAD_ROWS)]
+        return [[cell.strip() for cell in row] for row in islice(self._first_rows(), HEAD_ROWS)]
+
+    def _first_rows(self) -> Iterator[list[str]]:
+        return self.rows()
+
+    def check_head(self) -> None:
+        """`head` overlooks a quote that is left open, since the delimiter may be the wrong one."""
+        list(islice(self.rows(), HEAD_ROWS))
 
     def place(self, row: int) -> str:
         return f"{f'sheet {self.title!r}, ' if self.title else ''}row {row + 1}"
@@ -89,17 +85,52 @@ def is_comment(cell: str) -> bool:
 
 
 class _Delimited(Sheet):
-    def __init__(self, path: Path, encoding: str, delimiter: str, most_rows: int) -> None:
-        super().__init__(path.name, most_rows)
+    def __init__(self, path: Path, encoding: str, delimiter: str, lines: int) -> None:
+        super().__init__(path.name, 2 * lines)  # the count is of the commoner line end
+        self._lines = lines
         self._path, self._encoding, self.delimiter = path, encoding, delimiter
 
     def rows(self) -> Iterator[list[str]]:
+        for number, (row, runs_on) in enumerate(self._records()):
+            if runs_on:
+                raise self.error(
+                    number,
+                    'a quote (") opens in it and does not close, so later rows would be lost. '
+                    "Close the quote or remove it",
+                )
+            yield row
+
+    def _first_rows(self) -> Iterator[list[str]]:
+        return (row for row, _ in self._records())
+
+    def _records(self) -> Iterator[tuple[list[str], bool]]:
+        """Each row, and whether a quote that is left open in it has swallowed later rows."""
         with (
             parsing(self.where, "a table"),
             self._path.open(encoding=self._encoding, newline="") as file,
         ):
-            lines = iter(partial(file.readline, _SAMPLE_BYTES), "")
-            yield from csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+            # Only a quote that never closes takes in the mark after the last line.
+            lines = chain(iter(partial(file.readline, _SAMPLE_BYTES), ""), [_END])
+            reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+            line = 0
+            try:
+                for row in reader:
+                    if row != [_END]:
+                        yield row, reader.line_num > line + 1 and self._holds_rows(row)
+                    line = reader.line_num
+            except csv.Error:  # a cell is too long
+                if reader.line_num <= line + 1:
+                    raise
+                yield [], True
+
+    def _holds_rows(self, row: list[str]) -> bool:
+        """A remark may take several lines, but they do not have the cells of rows."""
+        gaps = len(row) - 1
+        for cell in row:
+            counts = [line.count(self.delimiter) for line in cell.splitlines()]
+            if len(counts) > 1 and (max(counts[1:]) >= gaps or sum(counts[:2]) == gaps):
+                return True
+        return row[-1].endswith(_END)
 
     def blocks(self, start: int, width: int, wanted: Sequence[int]) -> Iterator[list[pa.Array]]:
         """Arrow reads a large file ten times faster, for as long as its rows are regular."""
@@ -109,7 +140,8 @@ class _Delimited(Sheet):
                 for batch in self._arrow(start, width, wanted):
                     yield batch.columns
                     start += batch.num_rows
-                return
+                if start == self._lines:  # otherwise some quote spans lines: check it below
+                    return
         yield from super().blocks(start, width, wanted)
 
     def _arrow(self, start: int, width: int, wanted: Sequence[int]) -> Iterator[pa.RecordBatch]:
@@ -137,15 +169,14 @@ class _Delimited(Sheet):
 
 
 class _Worksheet(Sheet):
-    def __init__(self, name: str, sheet: Any) -> None:
+    def __init__(self, name: str, title: str, values: Values) -> None:
         super().__init__(name, 2**20)
-        self.title, self._sheet = sheet.title, sheet
-        sheet.reset_dimensions()  # those that the file states may be wrong
+        self.title, self._values = title, values
 
     def rows(self) -> Iterator[list[str]]:
         cells = 0
         with parsing(self.where, "a worksheet"):
-            for number, row in enumerate(self._sheet.iter_rows(values_only=True)):
+            for number, row in enumerate(self._values()):
                 cells += len(row)
                 if cells > _MOST_CELLS or number >= self.most_rows:
                     raise self.error(number, "the sheet is too large. Save it as CSV")
@@ -161,44 +192,24 @@ def _cell_text(value: object) -> str:
 def open_sheets(path: Path, most_rows: int = MAX_TABLE_ROWS) -> Sequence[Sheet]:
     """A workbook's visible sheets; or a text file under each delimiter, likeliest first."""
     sample = first_bytes(path, _SAMPLE_BYTES)
-    if is_zip(sample):
-        return _worksheets(path)
-    if sample.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path.name}: it is an old or encrypted workbook. Save it as xlsx.")
+    if is_workbook(sample):
+        return [_Worksheet(path.name, *sheet) for sheet in read_workbook(path).items()]
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the sample may end inside a character
     encoding, lines = encoding_of(sample, path.name), _count_lines(path, most_rows)
     sheets = [_Delimited(path, encoding, delimiter, lines) for delimiter in _DELIMITERS]
-    try:
-        sheets[-1].regularity()
-    except InputError:  # only between spaces does a lone quote inside a name open a cell
-        sheets.pop()
     return sorted(
         sheets, key=lambda s: -s.regularity() / (2 if s.delimiter in WEAK_DELIMITERS else 1)
     )
 
 
 def _count_lines(path: Path, most: int) -> int:
-    feeds = returns = 0
+    feeds = returns = unfinished = 0
     with path.open("rb") as file:
         while chunk := file.read(_SAMPLE_BYTES):
             feeds += chunk.count(b"\n")
             returns += chunk.count(b"\r") if b"\r" in chunk else 0
+            unfinished = 0 if chunk.endswith((b"\n", b"\r")) else 1
             if max(feeds, returns) > most + HEAD_ROWS:
                 raise InputError(f"{path.name}: it has more than {most:,} rows, the limit.")
-    return feeds + returns + 1
-
-
-def _worksheets(path: Path) -> list[Sheet]:
-    from openpyxl import load_workbook
-
-    archive, unpacked = open_zip(read_bytes(path), path.name), io.BytesIO()
-    with parsing(path.name, "an xlsx workbook"), warnings.catch_warnings(action="ignore"):
-        with zipfile.ZipFile(unpacked, "w") as copy:  # openpyxl would inflate without bound
-            for member in archive.namelist():
-                content = unpack(archive, member)
-                check_items(content, b"<", path.name)
-                copy.writestr(member, content)
-        book = load_workbook(unpacked, read_only=True, data_only=True, keep_links=False)
-        visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-        return [_Worksheet(path.name, sheet) for sheet in visible]
+    return max(feeds, returns) + unfinished

@@ -11,6 +11,7 @@ from pathlib import Path
 from xrlcore.errors import InputError, quote
 from xrlcore.limits import MAX_FILE_BYTES, MAX_FILE_ITEMS
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
 _LIMIT = f"the limit is {MAX_FILE_BYTES // 2**20} MB"
 
 

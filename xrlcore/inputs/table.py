@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -14,19 +14,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.inputs.columns import Column, Match, find_column, is_total
+from xrlcore.inputs.columns import GBPS, Column, Match, find_column, is_total, squeeze
+from xrlcore.inputs.notes import note_skipped
 from xrlcore.inputs.numbers import BadCell, parse_numbers, refuse
 from xrlcore.inputs.sheets import WEAK_DELIMITERS, Sheet
-from xrlcore.network.topology import Topology
 from xrlcore.text import clean_name, unescape_cell
 
-
-def node_position(topology: Topology, cell: str) -> int:
-    """The node that a cell names, by id or label."""
-    try:
-        return topology.position(unescape_cell(cell))
-    except InputError:
-        return topology.position(clean_name(unescape_cell(cell)))
+# What a row of units may hold for a column that we do not convert, and for one that has no unit.
+_OTHER_UNITS = {*GBPS} - {"g"} | {"erlang", "erlangs", "deg", "degrees", "bits", "slots", "hhmmss"}
+_NO_UNIT = {"", "unit", "units", "text", "name", "id", "node", "bitsymbol", "bitssymbol"}
 
 
 def _are_sums(row: list[str]) -> bool:
@@ -37,23 +33,35 @@ def _are_sums(row: list[str]) -> bool:
 @dataclass(frozen=True)
 class Table:
     sheet: Sheet
-    header: int  # its row, from 0
+    headers: Sequence[str]
+    header: int  # their row, from 0
+    start: int  # the first row of data
     found: Mapping[Column, Match]
 
     def __contains__(self, column: Column) -> bool:
         return column in self.found
+
+    def error(self, cause: str) -> InputError:
+        return self.sheet.error(self.header, cause)
 
     def factor(self, column: Column) -> float:
         """From the unit in the column's header to ours."""
         try:
             return self.found[column].factor(column)
         except InputError as error:
-            raise self.sheet.error(self.header, str(error)) from None
+            raise self.error(str(error)) from None
+
+    @property
+    def skipped(self) -> list[str]:
+        """The headers of the columns that nothing reads."""
+        used = {match.at for match in self.found.values()}
+        return [header for at, header in enumerate(self.headers) if header and at not in used]
 
     def batches(self) -> Iterator[Rows]:
         """The rows that are not empty, in bounded memory. There is at least one."""
-        start, seen = self.header + 1, False
-        width = len(self.sheet.head[self.header])
+        start, seen, width = self.start, False, len(self.headers)
+        sheet = f", sheet {self.sheet.title!r}" if self.sheet.title else ""
+        note_skipped(self.sheet.where + sheet, "column", self.skipped)
         for block in self.sheet.blocks(start, width, [match.at for match in self.found.values()]):
             cells = [pc.utf8_trim_whitespace(column) for column in block]
             filled = [np.asarray(pc.binary_length(column)) > 0 for column in cells]
@@ -70,7 +78,7 @@ class Table:
                 yield Rows(self, dict(zip(self.found, cells, strict=True)), numbering)
             start += len(kept)
         if not seen:
-            raise self.sheet.error(self.header, "there are no rows under this header")
+            raise self.error("there are no rows under this header")
 
     def read(self) -> Rows:
         batches = list(self.batches())
@@ -89,6 +97,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.numbering)
 
+    def cell(self, column: Column, index: int) -> str:
+        return str(self.cells[column][index].as_py())
+
     def error(self, index: int, cause: str) -> InputError:
         return self.table.sheet.error(int(self.numbering[index]), cause.rstrip("."))
 
@@ -98,7 +109,7 @@ class Rows:
         try:
             yield self.cells[column]
         except BadCell as bad:
-            value, header = self.cells[column][bad.index].as_py(), self.table.found[column].header
+            value, header = self.cell(column, bad.index), self.table.found[column].header
             cause = f"{quote(value)} under {quote(header)} {bad}"
             raise self.error(bad.index, cause if value else f"{quote(header)} is empty") from None
 
@@ -119,24 +130,24 @@ class Rows:
             return np.full(len(self), np.nan)
         sheet, factor = self.table.sheet, self.table.factor(column)
         units = [unit for unit, same in column.units.items() if same == factor]
-        nearby = [cell for row in sheet.head[self.table.header + 1 :] for cell in row]
+        nearby = [cell for row in sheet.head[self.table.start :] for cell in row]
         with self.checking(column) as cells:
             values = parse_numbers(cells, sheet.delimiter, nearby, ["/?".join(u) for u in units])
             if not optional:
                 refuse(np.isnan(values), "is empty")
         return np.asarray(self.table.found[column].convert(values, column))
 
-    def nodes(self, column: Column, topology: Topology) -> NDArray[np.int64]:
-        """Positions, from ids or labels."""
+    def looked_up(self, column: Column, find: Callable[[str], int]) -> NDArray[np.int64]:
+        """What `find` gives for each cell. It is asked once about each different one."""
         coded = pc.dictionary_encode(self.cells[column])
-        codes, positions = np.asarray(coded.indices), []
+        codes, found = np.asarray(coded.indices), []
         for code, cell in enumerate(coded.dictionary.to_pylist()):
             try:
-                positions.append(node_position(topology, cell))
+                found.append(find(cell))
             except InputError as error:
                 self.require(column, (codes != code) | bool(cell), "is empty")
                 raise self.error(int((codes == code).argmax()), str(error)) from None
-        return np.array(positions)[codes]
+        return np.array(found)[codes]
 
 
 def find_table(
@@ -183,6 +194,7 @@ def require_table(
         return [column for column in required if not find_column(row, column)]
 
     sheet, at, row = min(rows, key=lambda entry: len(missing(entry[2])))
+    sheet.check_head()
     names = missing(row)[0].names.split()
     raise sheet.error(
         at,
@@ -199,5 +211,25 @@ def _table_in(sheet: Sheet, required: Sequence[Column], optional: Sequence[Colum
                 if others:
                     both = f"{quote(first.header)} and {quote(others[0].header)}"
                     raise sheet.error(at, f"the columns {both} say the same thing. Keep one")
-            return Table(sheet, at, {column: matches[0] for column, matches in found.items()})
+            columns = {column: matches[0] for column, matches in found.items()}
+            return _past_units(Table(sheet, row, at, at + 1, columns))
     return None
+
+
+def _past_units(table: Table) -> Table:
+    """If a row of units stands under the header, the table that takes its units from there."""
+    below = ((at, row) for at, row in enumerate(table.sheet.head) if at >= table.start and any(row))
+    at, row = next(below, (0, []))
+    found, has_unit = dict(table.found), False
+    for column, match in table.found.items():
+        cell = row[match.at] if match.at < len(row) else ""
+        unit = squeeze(cell.strip("([ ").removeprefix("in "))
+        if unit in column.units:
+            if match.unit and table.factor(column) != column.units[unit]:
+                raise table.sheet.error(at, f"{quote(cell)} contradicts {quote(match.header)}")
+            found[column], has_unit = match._replace(unit=unit), True
+        elif unit in _OTHER_UNITS:
+            has_unit = True
+        elif unit not in _NO_UNIT:
+            return table
+    return replace(table, start=at + 1, found=found) if has_unit else table

@@ -24,8 +24,8 @@ from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
     from xrlcore.sim.policy import Policy
-    from xrlcore.sim.records import Array
     from xrlcore.sim.replay import Replay
+    from xrlcore.sim.traces import Trace
     from xrlcore.sim.traffic import Traffic
 
 
@@ -68,9 +68,16 @@ class Run:
         scenario = self.open_scenario()
         if self.trace is None:
             return PoissonTraffic(scenario, self.seed)
-        return TraceTraffic(
-            scenario, _trace(self.trace, scenario, _modified(self.trace)), self.seed
-        )
+        trace = _trace(self.trace, scenario, _modified(self.trace))
+        return TraceTraffic(scenario, trace.requests, self.seed, trace.in_seconds)
+
+    def file_notes(self) -> list[str]:
+        """What was skipped, merged or assumed in reading the run's files."""
+        scenario = self.open_scenario()
+        notes = [*scenario.topology.notes, *(text for _, text in scenario.notes)]
+        if self.trace is not None:
+            notes += _trace(self.trace, scenario, _modified(self.trace)).notes
+        return notes
 
     def replay(self) -> Replay:
         """The run's replay. Callers share it, and its snapshots, while it stays in the cache."""
@@ -209,7 +216,7 @@ def _policy(run: Run, stamp: object) -> Policy:
 
 
 @lru_cache(maxsize=2)
-def _trace(path: str, scenario: Scenario, modified: int) -> Array:
+def _trace(path: str, scenario: Scenario, modified: int) -> Trace:
     from xrlcore.sim.traces import read_trace
 
     return read_trace(Path(path), scenario.topology)

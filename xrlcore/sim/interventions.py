@@ -27,7 +27,7 @@ class Intervention:
     `cut` and `repair` act on the link between two nodes. `release` ends the lightpath that
     request `placed_by` placed. `change` gives request `at` other ends and another bit rate.
     `inject` adds a request that takes the number `at`, arrives with the request before it, and
-    stays for the mean holding time; later requests move up by one.
+    stays for the traffic's mean holding time; later requests move up by one.
     """
 
     kind: Kind

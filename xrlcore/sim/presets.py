@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, quote, unknown
+from xrlcore.inputs.notes import gathering
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SETTINGS_BYTES
 from xrlcore.locations import study_folders
@@ -19,7 +20,7 @@ from xrlcore.sim import spellings
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
 
-KEYS = (*Scenario.model_fields, "default_km")
+KEYS = (*(key for key in Scenario.model_fields if key != "notes"), "default_km")
 FILE_KEYS = ("topology", "traffic", "modulations", "routes")
 """The keys whose value may name a file."""
 
@@ -63,7 +64,9 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     topology = read_topology((before | written)["topology"], default_km)
     if "topology" in overrides:
         _check_inherited(before, overrides, topology, default_km)
-    return _build(settled | _resolve(written, topology))
+    resolved, notes = _resolve(written, topology)
+    kept = [(key, text) for key, text in settled.get("notes", ()) if key not in written]
+    return _build(settled | resolved | {"notes": (*kept, *notes)})
 
 
 def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
@@ -130,8 +133,10 @@ def _check_inherited(
             )
 
 
-def _resolve(written: Mapping[str, Any], topology: Topology) -> dict[str, Any]:
-    """Replace names, file names and shorthands by the data that they stand for."""
+def _resolve(
+    written: Mapping[str, Any], topology: Topology
+) -> tuple[dict[str, Any], list[tuple[str, str]]]:
+    """Replace names, file names and shorthands by their data. Also returns the readers' notes."""
     readers = {
         "traffic": lambda value: spellings.traffic(value, topology),
         "routes": lambda value: spellings.routes(value, topology),
@@ -139,8 +144,13 @@ def _resolve(written: Mapping[str, Any], topology: Topology) -> dict[str, Any]:
         "bit_rates": spellings.bit_rates,
         "max_km": lambda value: None if value == "none" else value,
     }
-    resolved = {key: read(written[key]) for key, read in readers.items() if key in written}
-    return {**written, **resolved, "topology": topology}
+    resolved, notes = {**written, "topology": topology}, []
+    for key, read in readers.items():
+        if key in written:
+            with gathering() as said:
+                resolved[key] = read(written[key])
+            notes += [(key, text) for text in said]
+    return resolved, notes
 
 
 def _build(values: dict[str, Any]) -> Scenario:
@@ -148,7 +158,7 @@ def _build(values: dict[str, Any]) -> Scenario:
     to_find = isinstance(load, str) and load.rstrip().endswith("%")
     scenario = Scenario.build(**values | ({"load": 1} if to_find else {}))
     if scenario.routes:
-        from xrlcore.network.route_lists import check_coverage
+        from xrlcore.network.tables.routes import check_coverage
 
         check_coverage(scenario.topology, scenario.routes, scenario.traffic)
     return _at_blocking(scenario, str(load)) if to_find else scenario

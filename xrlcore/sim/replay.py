@@ -260,8 +260,9 @@ class Replay:
         events = [event for event in self.interventions if event.at == simulator.number]
         if any(event.kind == "inject" for event in events):
             request = np.zeros(1, dtype=REQUEST)
-            request["arrival"], request["holding"] = cursor.traffic.clock, scenario.mean_holding
             request["draw"] = cursor.traffic.spare_draw(simulator.number)
+            request["arrival"] = cursor.traffic.clock
+            request["holding"] = cursor.traffic.mean_holding
         else:
             request = cursor.traffic.take(1)[0]
         simulator.arrive(request)

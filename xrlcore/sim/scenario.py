@@ -58,6 +58,7 @@ class Scenario(Frozen):
     margin_db: float = Field(default=0.0, ge=0, le=100)
     reserved: tuple[Reserved, ...] = Field(default=(), max_length=limits.MAX_LIGHTPATHS)
     lightpaths: tuple[LitLightpath, ...] = Field(default=(), max_length=limits.MAX_LIGHTPATHS)
+    notes: tuple[tuple[str, str], ...] = ()  # a key, and what was skipped or assumed in its file
 
     @model_validator(mode="before")
     @classmethod
@@ -151,7 +152,7 @@ class Scenario(Frozen):
     @cached_property
     def fingerprint(self) -> str:
         """Equal for scenarios that simulate alike, whatever they are called."""
-        names: Any = {"name": True, "topology": {"name", "notes"}}
+        names: Any = {"name": True, "notes": True, "topology": {"name", "notes"}}
         content = self.model_dump_json(exclude=names, exclude_defaults=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 

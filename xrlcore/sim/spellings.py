@@ -33,7 +33,7 @@ def traffic(value: Any, topology: Topology) -> tuple[Demand, ...] | None:
                 f"{len(topology.nodes)}. Set traffic to 'uniform' or to a file."
             )
         return DEEPRMSA_DEMANDS
-    from xrlcore.network.demands import inline_traffic, read_traffic
+    from xrlcore.network.tables.demands import inline_traffic, read_traffic
 
     if isinstance(value, str | Path):
         return read_traffic(_file("traffic", value, TRAFFIC_NAMES), topology)
@@ -43,7 +43,7 @@ def traffic(value: Any, topology: Topology) -> tuple[Demand, ...] | None:
 def routes(value: Any, topology: Topology) -> Any:
     if value is None or value == "shortest":
         return None
-    from xrlcore.network.route_lists import inline_routes, read_routes
+    from xrlcore.network.tables.routes import inline_routes, read_routes
 
     if isinstance(value, str | Path):
         return read_routes(_file("routes", value, ("shortest",)), topology)
@@ -55,7 +55,7 @@ def modulations(value: Any) -> Any:
     if isinstance(value, str) and value in MODULATION_TABLES:
         return MODULATION_TABLES[value]
     if isinstance(value, str | Path):
-        from xrlcore.network.modulation_tables import read_modulations
+        from xrlcore.network.tables.modulations import read_modulations
 
         return read_modulations(_file("modulations", value, tuple(MODULATION_TABLES)))
     return [_modulation(row) for row in value] if isinstance(value, list | tuple) else value

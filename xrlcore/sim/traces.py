@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from xrlcore.errors import InputError
+from xrlcore.inputs.clocks import Clock, durations, find_clock
 from xrlcore.inputs.columns import BIT_RATE, SECONDS, SOURCE, TARGET, Column
+from xrlcore.inputs.notes import gathering
 from xrlcore.inputs.sheets import open_sheets
 from xrlcore.inputs.table import Rows, Table, find_table, require_table
-from xrlcore.inputs.times import Calendar, durations, is_date
 from xrlcore.limits import MAX_BIT_RATE, MAX_TRACE_ROWS
+from xrlcore.network.tables.nodes import node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.sim.records import REQUEST, Array
 
@@ -21,11 +23,14 @@ _HOLDING = Column("holding holding_time duration", SECONDS)
 _DEPARTURE = Column("departure departure_time end end_time", SECONDS)
 
 
-def read_trace(path: Path, topology: Topology) -> Array:
-    """REQUEST records in order of arrival. Timestamps become seconds since the earliest.
+class Trace(NamedTuple):
+    requests: Array  # REQUEST records in order of arrival
+    in_seconds: bool  # otherwise the file states no unit of time
+    notes: tuple[str, ...]
 
-    A `departure` column may stand in for `holding`.
-    """
+
+def read_trace(path: Path, topology: Topology) -> Trace:
+    """Timestamps become seconds since the earliest. `departure` may stand in for `holding`."""
     sheets = open_sheets(Path(path), MAX_TRACE_ROWS)
     others, titles = (SOURCE, TARGET, BIT_RATE), "trace|request"
     table = (
@@ -33,39 +38,23 @@ def read_trace(path: Path, topology: Topology) -> Array:
         or find_table(sheets, (_ARRIVAL, _DEPARTURE, *others), titles=titles)
         or require_table(sheets, (_ARRIVAL, _HOLDING, *others))
     )
-    first = next(table.batches()).cells[_ARRIVAL][0].as_py()
-    calendar = Calendar(first) if is_date(first) else None
-    if ":" not in first and not calendar:
-        _check_units(table, first)
-
-    formats = calendar.formats[:1] if calendar else []
-    requests = _requests(table, topology, calendar)
-    if calendar:
-        calendar.check_certain()
-        if calendar.formats[:1] != formats:  # a late row showed that the month comes first
-            requests = _requests(table, topology, calendar)
+    with gathering() as notes:
+        clock = find_clock(next(table.batches()), _ARRIVAL, _HOLDING, _DEPARTURE)
+        requests = _requests(table, topology, clock)
+        if clock.must_reread():
+            requests = _requests(table, topology, clock)
+    if clock.dated:
         requests["arrival"] -= requests["arrival"].min()
     arrivals = requests["arrival"]
     if (arrivals[1:] < arrivals[:-1]).any():
+        clock.check_sortable(arrivals, table, _ARRIVAL)
         order = np.argsort(arrivals, kind="stable")
         for field in REQUEST.names or ():  # one at a time, so as not to hold two traces
             requests[field] = requests[field][order]
-    return requests
+    return Trace(requests, clock.in_seconds, tuple(notes))
 
 
-def _check_units(table: Table, first: str) -> None:
-    """Plain numbers may be in any unit of time, but both columns must agree on it."""
-    columns = (_ARRIVAL, _HOLDING if _HOLDING in table else _DEPARTURE)
-    arrival, other = (table.found[column] for column in columns)
-    # Bare numbers beside seconds are seconds, unless they look like a spreadsheet's day numbers.
-    in_seconds = {*map(table.factor, columns)} == {1} and not re.match(r"[345]\d{4}(\D|$)", first)
-    if bool(arrival.unit) != bool(other.unit) and not in_seconds:
-        raise table.sheet.error(
-            table.header, f"give both {arrival.header!r} and {other.header!r} a unit, or neither"
-        )
-
-
-def _requests(table: Table, topology: Topology, calendar: Calendar | None) -> Array:
+def _requests(table: Table, topology: Topology, clock: Clock) -> Array:
     # Pages of memory that no row reaches are never touched.
     requests, count = np.zeros(min(table.sheet.most_rows, MAX_TRACE_ROWS), dtype=REQUEST), 0
     for rows in table.batches():
@@ -73,22 +62,21 @@ def _requests(table: Table, topology: Topology, calendar: Calendar | None) -> Ar
             raise InputError(
                 f"{table.sheet.where}: it has more than {MAX_TRACE_ROWS:,} rows, the limit."
             )
-        _fill(requests[count : count + len(rows)], rows, topology, calendar)
+        _fill(requests[count : count + len(rows)], rows, topology, clock)
         count += len(rows)
     return requests[:count]
 
 
-def _fill(requests: Array, rows: Rows, topology: Topology, calendar: Calendar | None) -> None:
-    times = calendar.seconds if calendar else durations
-    requests["arrival"] = arrival = times(rows, _ARRIVAL)
+def _fill(requests: Array, rows: Rows, topology: Topology, clock: Clock) -> None:
+    requests["arrival"] = arrival = clock.times(rows, _ARRIVAL)
     if _HOLDING in rows.table:
         requests["holding"] = holding = durations(rows, _HOLDING)
         rows.require(_HOLDING, holding >= 0, "is negative")
     else:
-        requests["holding"] = holding = times(rows, _DEPARTURE) - arrival
+        requests["holding"] = holding = clock.times(rows, _DEPARTURE) - arrival
         rows.require(_DEPARTURE, holding >= 0, "is before the arrival")
-    requests["src"] = src = rows.nodes(SOURCE, topology)
-    requests["dst"] = dst = rows.nodes(TARGET, topology)
+    requests["src"] = src = node_positions(topology, rows, SOURCE)
+    requests["dst"] = dst = node_positions(topology, rows, TARGET)
     rows.require(TARGET, src != dst, "is also the source")
     requests["bit_rate"] = rate = rows.numbers(BIT_RATE)
     possible = (rate > 0) & (rate <= MAX_BIT_RATE)

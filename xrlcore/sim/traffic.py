@@ -22,6 +22,7 @@ from xrlcore.jit import inline, kernel
 from xrlcore.limits import MAX_BIT_RATE, MAX_SEED
 from xrlcore.sim.records import REQUEST, Array
 from xrlcore.sim.scenario import TRUNCATE_AT, Scenario
+from xrlcore.text import duration
 
 Purpose = Literal["run", "train", "collect", "fork"]
 """Streams of different purposes never coincide, whatever their seeds."""
@@ -143,6 +144,8 @@ class Traffic(ABC):
 
     length: int | None = None  # None: endless
     warm_up = 0
+    mean_holding: float
+    in_seconds = False  # otherwise its times have no stated unit
 
     def __init__(self, keys: NDArray[np.uint64], clock: float) -> None:
         self._keys = keys
@@ -162,6 +165,12 @@ class Traffic(ABC):
         request = np.zeros(1, dtype=REQUEST)
         _add_draws(self._keys[0], -1 - number, request)  # the stream's own count up from 0
         return float(request["draw"][0])
+
+    def time_text(self, time: float) -> str:
+        """A stretch of this traffic's time, with its unit."""
+        if self.in_seconds:
+            return f"{time:.2g} s" if time < 10 else duration(time)
+        return f"{time:,.0f} time units" if time >= 1000 else f"{time:.3g} time units"
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -184,6 +193,7 @@ class PoissonTraffic(Traffic):
         super().__init__(_keys(purpose, seed, numbers), float(start))
         self._process = _process(scenario)
         self.warm_up = scenario.warm_up
+        self.mean_holding = scenario.mean_holding
 
     def take(self, count: int) -> Array:
         requests = np.empty((self.streams, count), dtype=REQUEST)
@@ -195,13 +205,16 @@ class PoissonTraffic(Traffic):
 class TraceTraffic(Traffic):
     """Recorded requests. `seed` matters only to policies that draw at random."""
 
-    def __init__(self, scenario: Scenario, requests: Array, seed: int = 0) -> None:
+    def __init__(
+        self, scenario: Scenario, requests: Array, seed: int = 0, in_seconds: bool = False
+    ) -> None:
         check_requests(requests, len(scenario.topology.nodes))
         if not len(requests) or np.any(np.diff(requests["arrival"]) < 0):
             raise InputError("A trace needs at least one request, and arrivals in order.")
         super().__init__(_keys("run", seed, [0]), float(requests["arrival"][0]))
         self._requests = requests
-        self.length = len(requests)
+        self.length, self.in_seconds = len(requests), in_seconds
+        self.mean_holding = float(requests["holding"].mean())
 
     def take(self, count: int) -> Array:
         requests = self._requests[self.taken : self.taken + count].copy()

@@ -10,7 +10,6 @@ from xrlcore.diagnosis.text.labels import (
     Row,
     lightpath_label,
     slots_label,
-    time_label,
 )
 from xrlcore.sim.features import route_label
 from xrlcore.text import plural
@@ -47,7 +46,7 @@ def blocker_rows(diagnosis: Diagnosis, miss: Miss | None) -> list[Row]:
             "Request": lightpath.request,
             "Lightpath": lightpath_label(network, lightpath),
             "Holds": slots_label(lightpath.slot, lightpath.width),
-            "Ends": f"in {time_label(lightpath.end - now)}"
+            "Ends": f"in {diagnosis.replay.traffic.time_text(lightpath.end - now)}"
             if lightpath.end < math.inf
             else "never",
             "Detour": _detour(diagnosis, miss, lightpath),

@@ -14,10 +14,6 @@ def words(code: str) -> str:
     return code.replace("_", " ")
 
 
-def time_label(time: float) -> str:
-    return f"{time:,.0f} time units" if time >= 1000 else f"{time:.3g} time units"
-
-
 def lightpath_label(network: Network, lightpath: Lightpath) -> str:
     return f"{pair_label(network, *lightpath.ends)}, {lightpath.bit_rate:,.10g} Gb/s"
 

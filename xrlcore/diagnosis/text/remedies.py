@@ -10,7 +10,6 @@ from xrlcore.diagnosis.text.labels import (
     pair_label,
     path_label,
     slots_label,
-    time_label,
 )
 from xrlcore.sim.features import route_label
 from xrlcore.sim.network import Network
@@ -32,7 +31,8 @@ def instant_advice(diagnosis: Diagnosis) -> list[Advice]:
             return [Advice("None needed", fits_now or "It was carried.", works=True)]
         text = f"It fits as it is: the policy lost it, not the network. {fits_now or ''}"
         return [Advice(f"Take {route_label(later.choice)}", text.strip(), works=True)]
-    opens = later and f"Departures open {route_label(later.choice)} in {time_label(later.wait)}."
+    time_text = diagnosis.replay.traffic.time_text
+    opens = later and f"Departures open {route_label(later.choice)} in {time_text(later.wait)}."
     return [
         Advice("Lower the bit rate", fits_now or "No bit rate fits on any route now.", bool(lower)),
         Advice("Wait", opens or "No departure can ever make it fit.", bool(later), bool(later)),

@@ -8,10 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xrlcore.errors import InputError, quote, unknown
-from xrlcore.inputs.sources import check_items, encoding_of, is_file, is_zip, parsing, read_bytes
+from xrlcore.inputs.notes import gathering, note_skipped
+from xrlcore.inputs.sources import (
+    TABLE_SUFFIXES,
+    check_items,
+    encoding_of,
+    is_file,
+    parsing,
+    read_bytes,
+)
+from xrlcore.inputs.workbooks import is_workbook
 from xrlcore.limits import MAX_KM
 from xrlcore.network.builtin import TOPOLOGIES
-from xrlcore.network.readers import catalogue, gnpy, graphs, rl_gym, sndlib
+from xrlcore.network.readers import catalogue, gnpy, graphs, net2plan, rl_gym, sndlib
 from xrlcore.network.readers.assemble import assemble
 from xrlcore.network.readers.draft import Draft
 from xrlcore.network.topology import Topology
@@ -19,8 +28,12 @@ from xrlcore.network.topology import Topology
 if TYPE_CHECKING:
     import networkx as nx
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".gml", ".graphml", ".xml")
+SUFFIXES = (*TABLE_SUFFIXES, ".json", ".gml", ".graphml", ".xml", ".n2p")
 NAMES = (*TOPOLOGIES, *catalogue.NAMES)
+_ACCEPTED = (
+    "A topology is an edge list, JSON with 'nodes' and 'links', GML, GraphML, or a network of "
+    "SNDlib, GNPy, Net2Plan or Optical RL-Gym"
+)
 
 
 def read_topology(
@@ -41,7 +54,11 @@ def read_topology(
         return source
     if isinstance(source, str) and source in TOPOLOGIES:
         return TOPOLOGIES[source]
-    return assemble(_draft(source), default_km)
+    with gathering() as said:
+        draft = _draft(source)
+        note_skipped(draft.where, "link attribute", list(draft.skipped))
+        topology = assemble(draft, default_km)
+    return topology.model_copy(update={"notes": (*topology.notes, *said)})
 
 
 def _draft(source: object) -> Draft:
@@ -51,7 +68,7 @@ def _draft(source: object) -> Draft:
     if is_file(path):
         from xrlcore.network.readers.edge_list import read_edge_list
 
-        return read_structured(path) or read_edge_list(path)
+        return read_structured(path, _ACCEPTED) or read_edge_list(path)
     if found := catalogue.read(str(source)):
         return found
     if path.suffix:
@@ -59,22 +76,25 @@ def _draft(source: object) -> Draft:
     raise unknown("topology", str(source), NAMES)
 
 
-def read_structured(path: Path) -> Draft | None:
-    """A file in any format but a table, which gives None. The content decides, not the suffix."""
+def read_structured(path: Path, accepted: str) -> Draft | None:
+    """A file in any format but a table, which gives None. The content decides, not the suffix.
+
+    `accepted` tells the owner of some other kind of file what to give instead.
+    """
     data = read_bytes(path)
-    if is_zip(data) or path.suffix.lower() in (".xls", ".xlsx"):
+    if is_workbook(data) or path.suffix.lower() in (".xls", ".xlsx"):
         return None
     check_items(data, b"<[{\n", path.name)
     draft = Draft(path.stem, path.name)
     if re.match(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<", data):
         with parsing(path.name, "XML"):
-            _read_xml(data, draft)
+            _read_xml(data, draft, accepted)
         return draft
     with parsing(path.name, "text"):
         text = data.decode(encoding_of(data, path.name))
     if re.match(r"\s*\{", text) or path.suffix.lower() == ".json":
         with parsing(path.name, "a network in JSON"):
-            _read_json(text, draft)
+            _read_json(text, draft, accepted)
     elif graphs.GML_START.search(text) or path.suffix.lower() == ".gml":
         with parsing(path.name, "GML"):
             graphs.read_gml(text, draft)
@@ -87,7 +107,7 @@ def read_structured(path: Path) -> Draft | None:
     return draft
 
 
-def _read_xml(data: bytes, draft: Draft) -> None:
+def _read_xml(data: bytes, draft: Draft, accepted: str) -> None:
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
@@ -97,20 +117,21 @@ def _read_xml(data: bytes, draft: Draft) -> None:
     kind = root.tag.rpartition("}")[2]
     if kind == "graphml":
         graphs.read_graphml(root, draft)
+    elif kind == "network" and net2plan.recognises(root):
+        net2plan.read(root, draft)
     elif kind == "network":
         sndlib.read_xml(root, draft)
     else:
-        raise draft.error(f"XML that starts with {quote(kind)} is neither GraphML nor SNDlib")
+        raise draft.error(f"it holds XML that starts with {quote(kind)}. {accepted}")
 
 
-def _read_json(text: str, draft: Draft) -> None:
+def _read_json(text: str, draft: Draft, accepted: str) -> None:
     content = json.loads(text)
-    if isinstance(content, dict) and "elements" in content and "connections" in content:
+    content = gnpy.unwrapped(content) if isinstance(content, dict) else {}
+    if "elements" in content and "connections" in content:
         gnpy.read(content, draft)
-    elif isinstance(content, dict) and "nodes" in content and {"links", "edges"} & set(content):
+    elif "nodes" in content and {"links", "edges"} & set(content):
         graphs.read_node_link(content, draft)
     else:
-        raise draft.error(
-            "the JSON has neither 'nodes' and 'links' (node-link) "
-            "nor 'elements' and 'connections' (GNPy)"
-        )
+        found = gnpy.other_kind(content) or "JSON that is neither node-link nor GNPy's network"
+        raise draft.error(f"it holds {found}. {accepted}")

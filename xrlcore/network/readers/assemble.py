@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
-from xrlcore.limits import MAX_LINKS
-from xrlcore.network.readers.draft import Draft, Point
+from xrlcore.inputs.notes import note
+from xrlcore.limits import MAX_FIBRES, MAX_LINKS
+from xrlcore.network.readers.draft import Draft, Edge, Point
 from xrlcore.network.topology import Demand, Link, Node, Topology
 from xrlcore.text import plural, some
 
@@ -34,9 +35,14 @@ class _Assembly:
         self.labels = self._unique_labels()
 
     def topology(self, default_km: float | None) -> Topology:
-        stated = self._merged_links()
+        merged = self._merged_links()
+        stated = {ends: edge.km for ends, edge in merged.items()}
         points, geographic = self._points(stated)
-        links = self._measured(stated, points, geographic, default_km)
+        lengths = self._measured(stated, points, geographic, default_km)
+        links = tuple(
+            Link(a=a, b=b, km=lengths[a, b] or 0.0, fibres=edge.fibres, gsnr_db=edge.gsnr_db)
+            for (a, b), edge in merged.items()
+        )
         nodes = [
             Node(id=name, label=label, x=point[0], y=point[1])
             if point
@@ -84,34 +90,58 @@ class _Assembly:
         self.notes.append("Some labels are other nodes' ids, so nodes go by their labels alone.")
         return self.labels
 
-    def _merged_links(self) -> Lengths:
-        listed: dict[tuple[int, int], list[float]] = {}
-        directed: Counter[tuple[int, int]] = Counter()
+    def _merged_links(self) -> dict[tuple[int, int], Edge]:
+        listed: dict[tuple[int, int], list[Edge]] = {}
         loops = []
         for edge in self.draft.edges:
             a, b = self.position[edge.a], self.position[edge.b]
             if a == b:
                 loops.append(self.labels[a])
-                continue
-            directed[a, b] += 1
-            lengths = listed.setdefault((min(a, b), max(a, b)), [])
-            lengths += [] if edge.km is None else [edge.km]
+            else:
+                listed.setdefault((min(a, b), max(a, b)), []).append(edge)
         if not listed:
             raise self.draft.error("it has no link between two different nodes")
         if len(listed) > MAX_LINKS:
             raise self.draft.error(f"it has {len(listed):,} links; the limit is {MAX_LINKS:,}")
-
         if loops:
             self.notes.append(f"Dropped {plural(len(loops), 'self-loop')}, at {some(loops)}.")
-        if two_way := sum(1 for a, b in listed if directed[a, b] and directed[b, a]):
+
+        merged, two_way, parallel, unequal, crowded = {}, 0, [], [], []
+        for ends, edges in listed.items():
+            ways = [[edge for edge in edges if edge.a == end] for end in edges[0][:2]]
+            kms = [edge.km for edge in edges if edge.km is not None]
+            gsnrs = [edge.gsnr_db for edge in edges if edge.gsnr_db is not None]
+            fibres = max(sum(edge.fibres for edge in way) for way in ways)
+            km = min(kms, default=None)
+            two_way += all(ways)
+            if max(map(len, ways)) > 1:
+                parallel.append(ends)
+                km = max(kms, default=None)  # a lightpath may be put on any of the fibres
+            elif kms and max(kms) - min(kms) > 1e-6:
+                unequal.append(ends)
+            if fibres > MAX_FIBRES:
+                crowded.append(ends)
+            merged[ends] = Edge(
+                *edges[0][:2], km, min(fibres, MAX_FIBRES), min(gsnrs, default=None)
+            )
+
+        if two_way:
             self.notes.append(
                 f"Merged {plural(two_way, 'two-way link')} listed in both directions."
             )
-        if parallel := [(a, b) for a, b in listed if max(directed[a, b], directed[b, a]) > 1]:
-            self.notes.append(f"Merged parallel links into one: {self._named(parallel)}.")
-        if unequal := [ends for ends, kms in listed.items() if kms and max(kms) - min(kms) > 1e-6]:
+        if unequal:
             self.notes.append(f"Kept the shortest of differing lengths: {self._named(unequal)}.")
-        return {ends: min(kms, default=None) for ends, kms in listed.items()}
+        if parallel:
+            self.notes.append(
+                "Links that run parallel became the fibres of one link, as long as the longest: "
+                f"{self._named(parallel)}."
+            )
+        if crowded:
+            note(
+                f"{self.draft.where}: kept only {MAX_FIBRES} fibres, the limit, on "
+                f"{self._named(crowded)}."
+            )
+        return merged
 
     def _points(self, stated: Lengths) -> tuple[list[Point | None], bool]:
         """Each node's position, and whether those are places on the Earth."""
@@ -145,7 +175,7 @@ class _Assembly:
 
     def _measured(
         self, stated: Lengths, points: list[Point | None], geographic: bool, default: float | None
-    ) -> tuple[Link, ...]:
+    ) -> Lengths:
         measured = {
             (a, b): great_circle_km(start, end)
             for (a, b), km in stated.items()
@@ -177,7 +207,7 @@ class _Assembly:
         lengths = stated | measured | dict.fromkeys(unknown, default)
         if zero := [ends for ends, km in lengths.items() if km == 0]:
             self.notes.append(f"Kept {plural(len(zero), 'link')} of 0 km: {self._named(zero)}.")
-        return tuple(Link(a=a, b=b, km=km or 0.0) for (a, b), km in lengths.items())
+        return lengths
 
     def _demands(self) -> tuple[Demand, ...]:
         weights, mirrored = demand_weights(self.draft)

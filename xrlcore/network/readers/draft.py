@@ -8,13 +8,23 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from xrlcore.errors import InputError, quote
-from xrlcore.inputs.columns import LABEL, LATITUDE, LENGTH, LONGITUDE, Column, find_column
-from xrlcore.limits import MAX_KM, MAX_LINKS, MAX_NODES
+from xrlcore.inputs.columns import (
+    FIBRES,
+    GSNR,
+    LABEL,
+    LATITUDE,
+    LENGTH,
+    LONGITUDE,
+    Column,
+    find_column,
+)
+from xrlcore.limits import MAX_FIBRES, MAX_KM, MAX_LINKS, MAX_NODES, MAX_WEIGHT
 from xrlcore.text import clean_name
 
 Point = tuple[float, float]
 MOST_EDGES = 10 * MAX_LINKS  # as listed: both directions, and parallel ones
 _LONGEST_NAME = 200
+_BOOKKEEPING = ("id", "key", "link")  # attributes that only tell links apart
 
 
 class Site(NamedTuple):
@@ -27,6 +37,19 @@ class Edge(NamedTuple):
     a: str
     b: str
     km: float | None
+    fibres: int = 1
+    gsnr_db: float | None = None
+
+    def reversed(self) -> Edge:
+        return self._replace(a=self.b, b=self.a)
+
+    def followed_by(self, span: Edge) -> Edge:
+        """The two in a row, as one."""
+        km = None if self.km is None or span.km is None else round(self.km + span.km, 9)
+        gsnr_db = None
+        if self.gsnr_db is not None and span.gsnr_db is not None:
+            gsnr_db = -10 * math.log10(10 ** (-self.gsnr_db / 10) + 10 ** (-span.gsnr_db / 10))
+        return Edge(self.a, span.b, km, min(self.fibres, span.fibres), gsnr_db)
 
 
 @dataclass
@@ -39,7 +62,8 @@ class Draft:
     edges: list[Edge] = field(default_factory=list)
     demands: list[tuple[str, str, float]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    unused: dict[str, None] = field(default_factory=dict)  # links' attributes other than a length
+    unused: dict[str, None] = field(default_factory=dict)  # what may hold the missing lengths
+    skipped: dict[str, None] = field(default_factory=dict)  # links' attributes that nothing reads
 
     def error(self, cause: str, place: str = "") -> InputError:
         return InputError(f"{self.where}{place and ', '}{place}: {cause}.")
@@ -64,19 +88,33 @@ class Draft:
             label or name, self._point(degrees, place), self._point(drawn, place)
         )
 
-    def add_edge(self, a: object, b: object, km: object = None, place: str = "") -> None:
+    def add_edge(
+        self,
+        a: object,
+        b: object,
+        km: object = None,
+        place: str = "",
+        fibres: object = None,
+        gsnr_db: object = None,
+    ) -> None:
         place = place or f"link {quote(a)} to {quote(b)}"
         length = self.number(km, "length", place)
         if length is not None and not 0 <= length <= MAX_KM:
             raise self.error(f"the length {length:g} km should be 0 to {MAX_KM:,.0f}", place)
+        count, gsnr = self.number(fibres, "fibre count", place), self.number(gsnr_db, "GSNR", place)
+        if count is not None and count not in range(1, MAX_FIBRES + 1):
+            raise self.error(f"a link has 1 to {MAX_FIBRES} fibres (pairs), not {count:g}", place)
+        if gsnr is not None and not 0 < gsnr <= 100:
+            raise self.error(f"the GSNR {gsnr:g} dB should be above 0 and at most 100", place)
         if len(self.edges) == MOST_EDGES:
             raise self.error(f"it has more than {MAX_LINKS:,} links, the limit")
-        self.edges.append(Edge(self._known(a, place), self._known(b, place), length))
+        ends = self._known(a, place), self._known(b, place)
+        self.edges.append(Edge(*ends, length, int(count or 1), gsnr))
 
     def add_demand(self, a: object, b: object, value: object, place: str = "") -> None:
         place = place or f"demand {quote(a)} to {quote(b)}"
         weight = self.number(value, "demand", place)
-        if weight is None or not 0 <= weight <= 1e50:
+        if weight is None or not 0 <= weight <= MAX_WEIGHT:
             raise self.error(f"the demand {quote(value)} should be a number of 0 or more", place)
         self.demands.append((self._known(a, place), self._known(b, place), weight))
 
@@ -99,16 +137,19 @@ class Draft:
 
     def add_graph_edge(self, a: object, b: object, attributes: Mapping[Any, Any]) -> None:
         keys, place = [str(key) for key in attributes], f"link {quote(a)} to {quote(b)}"
-        km = None
-        for match in find_column(keys, LENGTH)[:1]:
-            km = self.number(list(attributes.values())[match.at], "length", place)
-            try:
-                km = km and match.convert(km, LENGTH)
-            except InputError as error:
-                raise self.error(str(error), place) from None
-        if km is None and "weight" in attributes:
+        values, read = list(attributes.values()), {}
+        self.skipped |= {key: None for key in keys if key not in _BOOKKEEPING}
+        for column, what in ((LENGTH, "length"), (FIBRES, "fibre count"), (GSNR, "GSNR")):
+            for match in find_column(keys, column)[:1]:
+                del self.skipped[match.header]
+                number = self.number(values[match.at], what, place)
+                try:
+                    read[column] = number and match.convert(number, column)
+                except InputError as error:
+                    raise self.error(str(error), place) from None
+        if read.get(LENGTH) is None and "weight" in attributes:
             self.unused["weight"] = None
-        self.add_edge(a, b, km, place)
+        self.add_edge(a, b, read.get(LENGTH), place, read.get(FIBRES), read.get(GSNR))
 
     def number(self, value: Any, what: str, place: str) -> float | None:
         """None for a value that is absent, empty or NaN."""

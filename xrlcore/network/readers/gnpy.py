@@ -13,8 +13,23 @@ from xrlcore.text import some
 _KM_PER_UNIT = {"km": 1.0, "m": 1e-3}
 
 
+def unwrapped(content: dict[str, Any]) -> Any:
+    """GNPy's newer files follow its YANG models, which put everything under one prefixed key."""
+    return next((value for key, value in content.items() if key.startswith("gnpy-")), content)
+
+
+def other_kind(content: dict[str, Any]) -> str:
+    """What a GNPy file holds, if not a network."""
+    if "path-request" in content:
+        return "GNPy's service requests"
+    return "a GNPy equipment library" if {"Edfa", "Transceiver"} & set(content) else ""
+
+
 def read(content: dict[str, Any], draft: Draft) -> None:
-    elements = {element["uid"]: element for element in content["elements"]}
+    elements = {
+        element["uid"]: {**element, "type": element["type"].rpartition(":")[2]}
+        for element in content["elements"]
+    }
     if len(elements) < len(content["elements"]):
         raise draft.error("two elements have the same uid")
     following = defaultdict(list)

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.errors import InputError, quote
+from xrlcore.inputs.columns import SOURCE, TARGET, find_column
 from xrlcore.limits import MAX_GML_BYTES
 from xrlcore.network.readers.draft import Draft
 
@@ -35,7 +36,10 @@ def read_node_link(content: dict[str, Any], draft: Draft) -> None:
     for at, node in enumerate(content["nodes"]):
         draft.add_graph_node(node.get("id", at), node)
     for link in content.get("links") or content.get("edges") or ():
-        draft.add_graph_edge(link["source"], link["target"], link)
+        keys, others = list(link), dict(link)
+        found = [(find_column(keys, end), end.name) for end in (SOURCE, TARGET)]
+        ends = [others.pop(matches[0].header if matches else name) for matches, name in found]
+        draft.add_graph_edge(ends[0], ends[1], others)
 
 
 def read_gml(text: str, draft: Draft) -> None:
@@ -45,6 +49,10 @@ def read_gml(text: str, draft: Draft) -> None:
         raise draft.error(f"it is larger than {MAX_GML_BYTES // 2**20} MB, the limit for GML")
     # As a multigraph keyed by id, networkx accepts repeated links and labels.
     graph = nx.parse_gml(GML_START.sub("graph [ multigraph 1 ", text, count=1), label=None)
+    if any(graph.number_of_edges(a, b) > 1 for a, b in graph.edges()):
+        # Only their directions tell a link listed once each way from two fibres.
+        directed = GML_START.sub("graph [ multigraph 1 directed 1 ", text, count=1)
+        graph = nx.parse_gml(directed, label=None)
     nodes = graph.nodes(data=True)
     if all("label" in node and "name" in node for _, node in nodes):
         # networkx writes a node's own id as its label, and numbers the nodes afresh.

@@ -19,8 +19,7 @@ def read_xml(root: Element, draft: Draft) -> None:
         for node in nodes.iterfind("{*}node"):
             point = [node.findtext(f"{{*}}coordinates/{{*}}{axis}") for axis in "xy"]
             draft.add_node(node.attrib["id"], degrees=point)
-        if (kind := nodes.get("coordinatesType")) != "geographical":
-            _settle_coordinates(draft, pixels=kind == "pixel")
+        _settle_coordinates(draft, pixels=nodes.get("coordinatesType") == "pixel")
     for link in root.iterfind("{*}networkStructure/{*}links/{*}link"):
         draft.add_edge(link.findtext("{*}source"), link.findtext("{*}target"))
     for demand in root.iterfind("{*}demands/{*}demand"):
@@ -58,7 +57,7 @@ def read_native(text: str, draft: Draft) -> None:
 
 
 def _settle_coordinates(draft: Draft, pixels: bool) -> None:
-    """Undeclared pixels give themselves away: they are whole numbers, or too large for degrees."""
+    """Whatever a file declares, pixels are whole numbers, or too large for degrees."""
     values = [value for site in draft.sites.values() for value in site.degrees or ()]
     if pixels or all(value.is_integer() for value in values):
         draft.sites = {name: Site(s.label, drawn=s.degrees) for name, s in draft.sites.items()}

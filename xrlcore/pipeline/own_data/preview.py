@@ -10,7 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from xrlcore.inputs.notes import gathering
+from xrlcore.network.readers import read_topology
 from xrlcore.network.topology import Topology
+from xrlcore.pipeline.own_data.form import in_page_words, naming_fields
 from xrlcore.pipeline.own_data.imports import agent_name, save_study
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.heuristics import Heuristic
@@ -32,9 +35,18 @@ _TRIED_REQUESTS = 100_000
 class Preview:
     scenario: Scenario
     evaluation: Evaluation  # of KSP-FF, on the scenario's random traffic
-    notes: tuple[str, ...]  # on the traffic, the trace and the agent
+    notes: tuple[str, ...]  # on all but the topology
     agent: NeuralPolicy | None
     trace: Path | None
+
+    @property
+    def headline(self) -> str:
+        """Markdown, which holds none of the user's text."""
+        mean, low, high = self.evaluation.interval
+        return (
+            f"At **{self.scenario.load:,g} Erlang**, ksp-ff blocks **{percent(mean)}** of random "
+            f"requests (95% interval {percent(low)} to {percent(high)})."
+        )
 
     def save(self, name: str) -> Run:
         """Keep it as a new study of the user's, and return the run that shows it."""
@@ -43,29 +55,39 @@ class Preview:
         return Run(study.name, policy, trace=str(trace) if trace else None)
 
 
-def preview(
-    topology: Topology,
-    keys: Mapping[str, Any],
-    blocking: float | None = None,
-    trace: Path | None = None,
-    agent: Path | None = None,
-    progress: Progress = silent,
-) -> Preview:
-    """`keys` are a scenario's. With `blocking`, the load is the one at which KSP-FF blocks that."""
-    scenario = load_scenario(Scenario.build(topology=topology, load=1), **keys)
-    notes, policy = _traffic_notes(scenario), None
-    if trace:
-        notes.append(_trace_note(trace, scenario))
-    if agent:
-        policy, about = read_agent(agent, scenario, agent_name(agent))
-        notes += about
-    ksp_ff = partial(Heuristic, "ksp-ff")
-    if blocking is None:
-        evaluation = evaluate(ksp_ff(scenario), _TRIED_REQUESTS, progress=progress)
-    else:
-        load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
-        scenario = scenario.replace(load=load)
+def own_topology(source: str | Path, default_km: float | None) -> Topology:
+    with naming_fields({"topology": source}), gathering(pass_on=False):  # it keeps its own notes
+        return read_topology(source, default_km)
+
+
+def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = silent) -> Preview:
+    """`values` are a scenario's keys, and perhaps the files `trace` and `agent`.
+
+    `blocking`, a share, stands in for `load`: the load is then the one at which KSP-FF blocks that.
+    """
+    keys = {key: value for key, value in values.items() if value is not None}
+    blocking, trace, agent = (keys.pop(key, None) for key in ("blocking", "trace", "agent"))
+    with naming_fields(values), gathering(pass_on=False) as notes:
+        scenario = load_scenario(Scenario.build(topology=topology, load=1), **keys)
+        notes += _traffic_notes(scenario)
+        policy = None
+        if trace:
+            notes.append(_trace_note(trace, scenario))
+        if agent:
+            policy, about = read_agent(agent, scenario, agent_name(agent))
+            notes += about
+        ksp_ff = partial(Heuristic, "ksp-ff")
+        if blocking is None:
+            evaluation = evaluate(ksp_ff(scenario), _TRIED_REQUESTS, progress=progress)
+        else:
+            load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
+            scenario = scenario.replace(load=load)
     return Preview(scenario, evaluation, tuple(notes), policy, trace)
+
+
+def all_notes(topology: Topology, found: Preview | None) -> list[str]:
+    notes = [*topology.notes, *(found.notes if found else ())]
+    return [in_page_words(text, {}) if "default_km" in text else text for text in notes]
 
 
 def _traffic_notes(scenario: Scenario) -> list[str]:
@@ -88,14 +110,14 @@ def _traffic_notes(scenario: Scenario) -> list[str]:
 
 
 def _trace_note(path: Path, scenario: Scenario) -> str:
-    requests = read_trace(path, scenario.topology)
-    traffic = TraceTraffic(scenario, requests)
+    requests, in_seconds, _ = read_trace(path, scenario.topology)
+    traffic = TraceTraffic(scenario, requests, in_seconds=in_seconds)
     result = evaluate(Heuristic("ksp-ff", scenario), _TRIED_REQUESTS, traffic=traffic)
     rates, span = requests["bit_rate"], np.ptp(requests["arrival"])
     tried = "them" if result.requests == len(requests) else f"the first {result.requests:,}"
     return (
         f"The trace has {plural(len(requests), 'request')} of {rates.min():g} to {rates.max():g} "
-        f"Gb/s. They arrive over {span:,.6g} time units and hold for "
-        f"{requests['holding'].mean():,.6g} on average. ksp-ff blocks {percent(result.blocking)} "
-        f"of {tried}. Training uses random traffic, not the trace."
+        f"Gb/s. They arrive over {traffic.time_text(span)} and hold for "
+        f"{traffic.time_text(traffic.mean_holding)} on average. ksp-ff blocks "
+        f"{percent(result.blocking)} of {tried}. Training uses random traffic, not the trace."
     )

@@ -1,114 +1,44 @@
-"""Traffic weights: from a matrix, a list of demands, or an SNDlib file."""
+"""A traffic matrix: a row for each source. Names may head its columns, rows, both or neither."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, islice
-from pathlib import Path
-from typing import Any
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.inputs.columns import SOURCE, TARGET, Column, is_total
+from xrlcore.inputs.columns import is_total
+from xrlcore.inputs.notes import note
 from xrlcore.inputs.numbers import BadCell, parse_numbers, refuse
-from xrlcore.inputs.sheets import HEAD_ROWS, Sheet, is_comment, open_sheets
-from xrlcore.inputs.table import Table, find_table, node_position, require_table
-from xrlcore.limits import MAX_NODES
-from xrlcore.network.readers import read_structured
-from xrlcore.network.readers.assemble import demand_weights
-from xrlcore.network.topology import Demand, Topology
+from xrlcore.inputs.sheets import HEAD_ROWS, Sheet, is_comment
+from xrlcore.limits import MAX_NODES, MAX_WEIGHT
+from xrlcore.network.tables.nodes import node_position
+from xrlcore.network.topology import Topology
+from xrlcore.text import some
 
-_WEIGHT = Column(
-    "weight demand demand_value traffic volume value erlang load share probability count "
-    "gbps bit_rate bandwidth"
-)
-_MOST = 1e50
-_RANGE = "should be a number of 0 or more"
+WEIGHT_RANGE = "should be a number of 0 or more"
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?")
 _BLANKS = ("", "-", "–", "—", "x", "X")  # what people put on a diagonal
-_TITLES = "traffic|demand|matri"
 
 Weights = NDArray[np.float64]
 
 
-def read_traffic(path: Path, topology: Topology) -> tuple[Demand, ...]:
-    """Relative weights of (source, destination). A node's traffic to itself is left out."""
-    path = Path(path)
-    weights = np.zeros((len(topology.nodes),) * 2)
-    if draft := read_structured(path):
-        try:
-            for (a, b), weight in demand_weights(draft)[0].items():
-                weights[topology.position(a), topology.position(b)] += weight
-        except InputError as error:
-            raise InputError(f"{path.name}: {error}") from None
-        return _demands(weights, path.name)
-    sheets = open_sheets(path)
-    sheets = [sheet for sheet in sheets if re.search(_TITLES, sheet.title, re.I)] or sheets
-    if table := find_table(sheets, (SOURCE, TARGET), (_WEIGHT,)):
-        _add_list(table, topology, weights)
-    else:
-        filled = [sheet for sheet in sheets if any(map(any, sheet.head))]
-        if not filled or (len(filled) > 1 and filled[0].title):
-            raise InputError(f"{path.name}: it needs one sheet with a matrix, named 'Traffic'.")
-        _Matrix(filled[0], topology).add_to(weights)
-    return _demands(weights, path.name)
-
-
-def inline_traffic(rows: Any, topology: Topology) -> tuple[Demand, ...]:
-    """From a square matrix in node order, or from `[source, destination, weight]` by name."""
-    nodes = len(topology.nodes)
-    weights: Weights
-    try:
-        if all(isinstance(row[0], str) for row in rows):
-            weights = np.zeros((nodes, nodes))
-            for src, dst, weight in rows:
-                pair = topology.position(src), topology.position(str(dst))
-                weights[pair] += weight if weight >= 0 else np.nan
-        else:
-            weights = np.array(rows, dtype=float)
-    except InputError as error:
-        raise InputError(f"In 'traffic': {error}") from None
-    except (TypeError, ValueError, LookupError, OverflowError):
-        weights = np.empty(0)
-    if weights.shape != (nodes, nodes) or not ((weights >= 0) & (weights <= _MOST)).all():
-        raise InputError(
-            f"Bad value {quote(rows)} for 'traffic': it should be {nodes} rows of {nodes} weights "
-            'of 0 or more, or rows of ["source", "destination", weight].'
-        )
-    return _demands(weights, "'traffic'")
-
-
-def _demands(weights: Weights, where: str) -> tuple[Demand, ...]:
-    np.fill_diagonal(weights, 0)
-    if not weights.any():
-        raise InputError(f"{where}: there is no demand between two different nodes.")
-    src, dst = np.nonzero(weights)
-    return tuple(zip(src.tolist(), dst.tolist(), weights[src, dst].tolist(), strict=True))
-
-
-def _add_list(table: Table, topology: Topology, weights: Weights) -> None:
-    if _WEIGHT not in table and sum(map(bool, table.sheet.head[table.header])) > 2:
-        require_table([table.sheet], (SOURCE, TARGET, _WEIGHT))  # one of the others may be it
-    for rows in table.batches():
-        values = rows.numbers(_WEIGHT) if _WEIGHT in table else np.ones(len(rows))
-        if _WEIGHT in table:
-            rows.require(_WEIGHT, (values >= 0) & (values <= _MOST), _RANGE)
-        np.add.at(weights, (rows.nodes(SOURCE, topology), rows.nodes(TARGET, topology)), values)
-
-
-class _Matrix:
-    """A row for each source. Node names may head its columns, its rows, both or neither."""
-
+class Matrix:
     def __init__(self, sheet: Sheet, topology: Topology) -> None:
         self.sheet, self.topology, self.nodes = sheet, topology, len(topology.nodes)
         numbered = ((at, [cell.strip() for cell in row]) for at, row in enumerate(sheet.rows()))
         filled = ((at, row) for at, row in numbered if any(row) and not is_comment(row[0] + " "))
-        body = dropwhile(lambda entry: self._is_title(entry[1]), filled)
-        rows = dict(islice(body, MAX_NODES + HEAD_ROWS))
+        self.titles: dict[int, list[str]] = {}
+        rows = {}
+        for at, row in islice(filled, HEAD_ROWS):
+            if not self._is_title(row):
+                rows = dict(chain([(at, row)], islice(filled, MAX_NODES + HEAD_ROWS)))
+                break
+            self.titles[at] = [cell for cell in row if cell not in _BLANKS]
         if not rows:
             raise InputError(
                 f"{sheet.where}: it is neither a matrix of weights nor a list with the columns "
@@ -150,6 +80,8 @@ class _Matrix:
         labelled = mirrored or self.width == self.nodes + 1 or _has_words(side[1:])
         body, numbers = [row[labelled:] for row in self.rows[header:]], self.numbers[header:]
         width = self.width - labelled
+        if not header:
+            self._refuse_skipped_header(width)
         if not body or not (header or width == self.nodes) or not (labelled or len(body) == width):
             raise self._wrong_size()
         if labelled and not header and len(body) != self.nodes:
@@ -171,11 +103,35 @@ class _Matrix:
         cells = ["" if cell in _BLANKS else cell for row in body for cell in row]
         try:
             values = np.nan_to_num(parse_numbers(pa.array(cells), self.sheet.delimiter))
-            refuse((values < 0) | (values > _MOST), _RANGE)
+            refuse((values < 0) | (values > MAX_WEIGHT), WEIGHT_RANGE)
         except BadCell as bad:
             row_number = numbers[bad.index // len(columns)]
             raise self.sheet.error(row_number, f"{quote(cells[bad.index])} {bad}") from None
         weights[np.ix_(sources, columns)] = values.reshape(len(body), -1)
+        self._note_order(header, labelled, sources, columns)
+
+    def _refuse_skipped_header(self, width: int) -> None:
+        """A "title" with a cell for nearly every column is a header, of names that we lack."""
+        for number, cells in self.titles.items():
+            words = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+            is_sentence = self.sheet.delimiter == " " and len(words) not in (width, width + 1)
+            if len(words) >= max(2, 0.75 * width) and not is_sentence:
+                names = words[-width:]  # without the corner
+                self._positions(names, [number] * len(names))
+
+    def _note_order(
+        self, header: bool, labelled: bool, sources: list[int], columns: list[int]
+    ) -> None:
+        where, labels = self.sheet.where, self.topology.labels
+        if not (header and labelled):
+            unnamed = "rows" if header else "columns" if labelled else "rows and columns"
+            order = some([labels[node] for node in columns], 20)
+            note(f"{where}: the matrix does not name its {unnamed}. They were read as {order}.")
+        for kind, present in (("row", set(sources)), ("column", set(columns))):
+            if absent := [label for node, label in enumerate(labels) if node not in present]:
+                way = "from" if kind == "row" else "to"
+                names = some(absent, 20)
+                note(f"{where}: there is no {kind} for {names}, and so no traffic {way} there.")
 
     def _positions(self, names: Sequence[str], numbers: Sequence[int]) -> list[int]:
         positions: list[int] = []

@@ -1,4 +1,4 @@
-"""Columns of times: plain numbers, clock times, or dates with times."""
+"""Dates with times, in whichever way a file writes them."""
 
 from __future__ import annotations
 
@@ -17,26 +17,18 @@ from xrlcore.inputs.numbers import matches, refuse
 from xrlcore.inputs.table import Rows
 
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+(\D|$)(?<![.,])|[A-Za-z]{3}.*\d{4}")
-_CLOCK = r"^(?:(?P<d>\d{1,5}) days?,? )?(?P<h>\d{1,6}):(?P<m>[0-5]\d):(?P<s>[0-5]\d(?:[.,]\d+)?)$"
+_COMPACT = re.compile(  # 20250314095959, 20250314T0959 and the like
+    r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
+    r"(?:(?P<joint>[T _-]?)[0-2]\d[0-5]\d(?P<seconds>[0-5]\d(?P<part>\d{3}|\.\d+)?)?(?P<z>Z?))?"
+)
 _ISO = "ISO 8601"
 _MISSING = np.iinfo(np.int64).min  # NaT
 
 
 def is_date(cell: str) -> bool:
+    if _COMPACT.fullmatch(cell):
+        return True
     return bool(_DATE.search(cell[:60])) and not re.fullmatch(r"\d{1,3}(\.\d{3})+", cell)
-
-
-def durations(rows: Rows, column: Column) -> NDArray[np.float64]:
-    """Numbers, or hours:minutes:seconds as seconds."""
-    if ":" not in rows.cells[column][0].as_py():
-        return rows.numbers(column)
-    with rows.checking(column) as cells:
-        refuse(~matches(cells, _CLOCK), "is not hours:minutes:seconds")
-        parts = pc.extract_regex(pc.replace_substring_regex(cells, r"(\d),(\d)", r"\1.\2"), _CLOCK)
-    days, hours, minutes, seconds = (
-        np.asarray(pc.cast(pc.utf8_lpad(part, 1, "0"), pa.float64())) for part in parts.flatten()
-    )
-    return np.asarray(((24 * days + hours) * 60 + minutes) * 60 + seconds)
 
 
 class Calendar:
@@ -91,15 +83,30 @@ class Calendar:
             series, format=form.replace(_ISO, "ISO8601"), errors="coerce", utc=True
         )
         in_range = times.dt.year.between(1700, 2200)
+        if form.startswith("%Y%m%d") and "." not in form:  # pandas would make do with fewer digits
+            in_range &= np.asarray(pc.utf8_length(texts)) == len(self._first)
         if form == _ISO:  # a time without a zone cannot be compared with one that has it
             in_range &= matches(texts, r":\d\d[.\d]*\s*(Z|[-+]\d\d(:?\d\d)?)$") == self._zoned
         times = times.where(in_range).dt.tz_localize(None)
         return np.asarray(times.to_numpy("datetime64[ns]").view(np.int64))
 
 
+def _compact_format(compact: re.Match[str]) -> str:
+    form = "%Y%m%d"
+    if compact["joint"] is not None:
+        form += compact["joint"] + "%H%M"
+    if compact["seconds"]:
+        form += "%S"
+    if compact["part"]:
+        form += ".%f" if "." in compact["part"] else "%f"
+    return form + (compact["z"] or "")
+
+
 def _guess_formats(cell: str) -> list[str]:
     from pandas.tseries.api import guess_datetime_format
 
+    if compact := _COMPACT.fullmatch(cell):
+        return [_compact_format(compact)]
     cell = re.sub(r"(:\d\d),(\d)", r"\1.\2", cell[:60])
     if re.match(r"\d{4}", cell):
         orders = [False]

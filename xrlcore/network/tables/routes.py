@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterable
+from itertools import combinations
 from pathlib import Path as FilePath
 from typing import Any
 
@@ -13,15 +12,14 @@ import numpy as np
 from xrlcore.errors import InputError, quote
 from xrlcore.inputs.columns import Column
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import find_table, node_position, require_table
+from xrlcore.inputs.table import find_table, require_table
 from xrlcore.network.routes import Path
+from xrlcore.network.tables.nodes import node_path
 from xrlcore.network.topology import Demand, Topology
 from xrlcore.text import unescape_cell
 
 _NODES, _RANK = Column("nodes path node_list"), Column("route rank")
 _NODES_ALONE = Column("nodes path node_list route")
-# The first that a cell contains separates its nodes, so names may contain the later ones.
-_SEPARATORS = ("|", "→", "->", ">", ";", ",", " - ", "–", "-", " ")
 
 
 def read_routes(path: FilePath, topology: Topology) -> tuple[Path, ...]:
@@ -31,7 +29,7 @@ def read_routes(path: FilePath, topology: Topology) -> tuple[Path, ...]:
     rows, paths = table.read(), []
     for at, cell in enumerate(rows.cells[_NODES if _NODES in table else _NODES_ALONE].to_pylist()):
         try:
-            paths.append(_path(unescape_cell(cell), topology))
+            paths.append(node_path(topology, unescape_cell(cell)))
         except InputError as error:
             raise rows.error(at, str(error)) from None
     if _RANK in table:
@@ -42,7 +40,7 @@ def read_routes(path: FilePath, topology: Topology) -> tuple[Path, ...]:
 def inline_routes(routes: Iterable[Any], topology: Topology) -> tuple[Path, ...]:
     """Each route is a list of ids or labels, or text such as "1|2|4"."""
     try:
-        paths = [_path(route, topology) for route in routes]
+        paths = [node_path(topology, route) for route in routes]
     except InputError as error:
         raise InputError(f"In 'routes': {error}") from None
     except TypeError:
@@ -65,21 +63,6 @@ def check_coverage(
                 f"'routes' has no route between {topology.labels[a]!r} and "
                 f"{topology.labels[b]!r}. List one for every pair that has traffic."
             )
-
-
-def _path(route: str | Sequence[Any], topology: Topology) -> Path:
-    names = route
-    if isinstance(route, str):
-        if re.fullmatch(r"\[.*\]", route):  # as Python prints a list
-            route = re.sub("['\"]", "", route[1:-1])
-        names = route.split(next((mark for mark in _SEPARATORS if mark in route), "|"))
-    path = tuple(node_position(topology, str(name).strip()) for name in names)
-    if not 2 <= len(set(path)) == len(path):
-        raise InputError(f"The route {quote(route)} needs two nodes or more, and none twice.")
-    for a, b in pairwise(path):
-        if (a, b) not in topology.link_between:
-            raise InputError(f"No link joins {topology.labels[a]!r} and {topology.labels[b]!r}.")
-    return path
 
 
 def _both_ways_alike(paths: Iterable[Path], topology: Topology, where: str) -> tuple[Path, ...]:

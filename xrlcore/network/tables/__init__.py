@@ -1,0 +1,1 @@
+"""Users' tables about a network, other than its topology."""

@@ -1,0 +1,49 @@
+"""Cells that name nodes, or paths through them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xrlcore.errors import InputError, quote
+from xrlcore.inputs.columns import Column
+from xrlcore.inputs.table import Rows
+from xrlcore.network.topology import Topology
+from xrlcore.text import clean_name, unescape_cell
+
+# The first that a cell contains separates its nodes, so names may contain the later ones.
+_SEPARATORS = ("|", "→", "->", ">", ";", ",", " - ", "–", "-", " ")
+
+
+def node_position(topology: Topology, cell: str) -> int:
+    """The node that a cell names, by id or label."""
+    try:
+        return topology.position(unescape_cell(cell))
+    except InputError:
+        return topology.position(clean_name(unescape_cell(cell)))
+
+
+def node_positions(topology: Topology, rows: Rows, column: Column) -> NDArray[np.int64]:
+    return rows.looked_up(column, partial(node_position, topology))
+
+
+def node_path(topology: Topology, route: str | Sequence[Any]) -> tuple[int, ...]:
+    """A loop-free path, from a list of ids or labels, or from text such as "A|C|B"."""
+    names = route
+    if isinstance(route, str):
+        if re.fullmatch(r"\[.*\]", route):  # as Python prints a list
+            route = re.sub("['\"]", "", route[1:-1])
+        names = route.split(next((mark for mark in _SEPARATORS if mark in route), "|"))
+    path = tuple(node_position(topology, str(name).strip()) for name in names)
+    if not 2 <= len(set(path)) == len(path):
+        raise InputError(f"The route {quote(route)} needs two nodes or more, and none twice.")
+    for a, b in pairwise(path):
+        if (a, b) not in topology.link_between:
+            raise InputError(f"No link joins {topology.labels[a]!r} and {topology.labels[b]!r}.")
+    return path
