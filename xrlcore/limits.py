@@ -18,6 +18,7 @@ MAX_REQUESTS = 10_000_000_000  # in one simulation
 MAX_REQUEST_NUMBER = 20_000_000  # that a replay will seek to
 MAX_INTERVENTIONS = 200
 MAX_JOBS = 3  # studies that the dashboard runs at once; each takes every core
+MAX_THREADS = 256
 MAX_SEED = 2**32 - 1
 MAX_SETTINGS_BYTES = 64 * 2**20
 MAX_FILE_BYTES = 64 * 2**20  # any file but a CSV trace; for a zip or a workbook, once unpacked

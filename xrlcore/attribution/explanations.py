@@ -13,7 +13,7 @@ import numpy as np
 from xrlcore.attribution.choices import FAMILIES, Target
 from xrlcore.attribution.dataset import Decisions, from_parquet, matrix, shap_column, target_labels
 from xrlcore.attribution.surrogates import Surrogate, load_surrogate
-from xrlcore.errors import InputError
+from xrlcore.errors import InputError, whole_number
 from xrlcore.sim.features import FeatureTable, action_labels
 from xrlcore.sim.records import Array
 
@@ -116,7 +116,7 @@ class Explanations:
 
     def values(self, action: int, by_route: bool = False) -> Array:
         """(row, feature): SHAP values towards one action. Or (row, group), summed by route."""
-        self._index(action)
+        action = self.classes[self._index(action)]
         values = matrix(self.table, [shap_column(action, name) for name in self.columns.names])
         members = np.eye(len(self.columns.group_labels))[self.columns.groups]
         return values @ members if by_route else values
@@ -131,6 +131,7 @@ class Explanations:
         return np.asarray(sizes.sum(axis=0) if action is None else sizes[self._index(action)])
 
     def _index(self, action: int) -> int:
+        action = whole_number("action", action, 0, self.k)
         if action not in self.classes:
             raise InputError(f"{action_labels(self.k)[action]} never occurs under {self.target!r}.")
         return self.classes.index(action)

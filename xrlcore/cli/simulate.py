@@ -17,6 +17,7 @@ from xrlcore.cli.options import (
 )
 from xrlcore.cli.output import print_json, progress_bar, say
 from xrlcore.files import DECISION_LOG
+from xrlcore.limits import MAX_THREADS
 from xrlcore.text import percent
 
 
@@ -33,7 +34,7 @@ def simulate(
         Path | None, Option(metavar="FILE.csv", help="Write every decision of one stream.")
     ] = None,
     threads: Annotated[
-        int, Option(min=1, max=256, help="Streams run at a time. The result is the same.")
+        int, Option(min=1, max=MAX_THREADS, help="Streams run at a time. The result is the same.")
     ] = 1,
     overrides: SetOption = None,
     study: StudyOption = None,

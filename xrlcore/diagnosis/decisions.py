@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
+from xrlcore.errors import unknown, whole_number
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.network import Route
 from xrlcore.sim.records import DECLINED, VERDICTS, WRONG_ROUTE
@@ -35,6 +36,7 @@ def decision_table(
     `cause` and `link` describe the route that the policy picked, or the first route when none
     had room.
     """
+    start, count = whole_number("start", start), whole_number("count", count)
     log = replay.log(start, start + count, progress)
     requests, decisions = log.requests, log.decisions
     causes, links = np.full(len(requests), "fits", dtype=object), np.full(len(requests), -1)
@@ -65,10 +67,15 @@ def search(
 ) -> pd.DataFrame:
     """The rows that pass every filter given. Each of `nodes` must be an end of the request."""
     kept = table["bit_rate"].between(*bit_rates)
-    for column, wanted in (("verdict", verdicts), ("cause", causes)):
-        if wanted:
-            kept &= table[column].isin(list(wanted))
-    for node in nodes:
+    filters = ("verdict", verdicts, VERDICTS), ("cause", causes, TABLE_CAUSES)
+    for column, wanted, known in filters:
+        names = [wanted] if isinstance(wanted, str) else list(wanted)
+        strangers = [name for name in names if name not in known]
+        if strangers:
+            raise unknown(column, strangers[0], known)
+        if names:
+            kept &= table[column].isin(names)
+    for node in [whole_number("nodes", position) for position in nodes]:
         kept &= (table["src"] == node) | (table["dst"] == node)
     return table[kept]
 

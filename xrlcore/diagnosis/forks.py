@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore.diagnosis.budget import affordable_requests
+from xrlcore.errors import whole_number
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.records import ACCEPTED, FIRST_FIT, Array
@@ -18,6 +19,7 @@ from xrlcore.sim.traffic import PoissonTraffic
 HOLDING_TIMES = 3  # a future's length: by then 95% of such lightpaths have ended
 _REQUESTS = (20, 20_000)  # the shortest and the longest future
 _FUTURES = (32, 2_000)
+_MOST_FUTURES = 1_000_000  # that a caller may ask for
 _BATCH = 32  # futures in memory at a time
 _CHUNK = 256  # requests between reports of progress
 _POOL = 5_000  # requests of a trace that its futures are drawn from
@@ -59,6 +61,7 @@ def fork(
     if futures is None:
         affordable = affordable_requests(policy) // (len(actions) * source.horizon)
         futures = int(np.clip(affordable, *_FUTURES))
+    futures = whole_number("futures", futures, 2, _MOST_FUTURES)
     lost = np.empty((len(actions), futures))
     for first in range(0, futures, _BATCH):
         batch = range(first, min(first + _BATCH, futures))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.diagnosis.budget import affordable_requests
+from xrlcore.errors import whole_number
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
@@ -75,9 +76,11 @@ def rank_links(
 ) -> Ranking:
     """Simulate the run's policy with each link in turn unlimited. Interventions are left out."""
     policy = replay.policy
-    links = range(len(policy.scenario.topology.links)) if links is None else links
+    every = range(len(policy.scenario.topology.links))
+    links = every if links is None else [whole_number("links", at, 0, every[-1]) for at in links]
     runs = len(links) + 1
-    requests = requests or int(np.clip(affordable_requests(policy) // runs, *_REQUESTS))
+    if requests is None:
+        requests = int(np.clip(affordable_requests(policy) // runs, *_REQUESTS))
 
     def simulate(index: int, link: int | None) -> Evaluation:
         def simulator(policy: Policy, streams: int) -> Simulator:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from xrlcore.errors import InputError, quote, unknown
+from xrlcore.errors import InputError, quote, unknown, whole_number
 from xrlcore.files import FileKind, check_output
 from xrlcore.inputs.sources import is_file
+from xrlcore.limits import MAX_SEED
 from xrlcore.locations import shipped
 from xrlcore.pipeline.study import MANIFEST, Study, find_study
 from xrlcore.policies.registry import AGENTS, HEURISTICS
@@ -40,6 +41,27 @@ class Run:
     study: str | None = None  # by default the scenario's own
     trace: str | None = None  # a file, in place of the seed's traffic
     interventions: tuple[Intervention, ...] = ()
+
+    def __post_init__(self) -> None:
+        """Give each value one spelling: a run is the key of every cache."""
+        overrides = self.overrides
+        if not isinstance(overrides, tuple | list) or any(type(o) is not str for o in overrides):
+            raise InputError(f"Bad value {quote(overrides)} for 'overrides': write ('load=600',).")
+        if not isinstance(self.policy, str):
+            raise InputError(f"Bad value {quote(self.policy)} for 'policy': give its name.")
+        events = (
+            event if isinstance(event, Intervention) else Intervention.parse(str(event))
+            for event in self.interventions
+        )
+        object.__setattr__(self, "seed", whole_number("seed", self.seed, 0, MAX_SEED))
+        object.__setattr__(self, "overrides", tuple(overrides))
+        object.__setattr__(self, "interventions", tuple(events))
+        for field in ("scenario", "study", "trace"):
+            name = getattr(self, field)
+            if isinstance(name, Path):
+                object.__setattr__(self, field, str(name))
+            elif not isinstance(name, str | None):
+                raise InputError(f"Bad value {quote(name)} for {field!r}: give a name or a path.")
 
     def open_study(self) -> Study | None:
         """Where the agents come from, if anywhere."""

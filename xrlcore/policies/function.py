@@ -25,6 +25,8 @@ class FunctionPolicy(Policy):
     uses_mask = False
 
     def __init__(self, name: str, scenario: Scenario, function: PolicyFunction) -> None:
+        if not callable(function):
+            raise InputError(f"The policy {name!r} should be a function; it is {quote(function)}.")
         super().__init__(name, scenario)
         self.function = function
 
@@ -37,8 +39,6 @@ class FunctionPolicy(Policy):
             function = resolve_name(name)
         except Exception as error:  # importing runs the user's code
             raise InputError(f"Cannot import the policy {name!r}. {describe(error)}") from error
-        if not callable(function):
-            raise InputError(f"The policy {name!r} should be a function; it is {quote(function)}.")
         return cls(name, scenario, function)
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:

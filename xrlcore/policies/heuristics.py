@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xrlcore.errors import unknown
 from xrlcore.jit import inline
 from xrlcore.sim.kernels import Decide, try_route
 from xrlcore.sim.network import Network
@@ -71,6 +72,8 @@ class Heuristic(Policy):
     observes = False
 
     def __init__(self, name: str, scenario: Scenario) -> None:
+        if name not in _RULES:
+            raise unknown("first-fit heuristic", name, _RULES)
         super().__init__(name, scenario)
         self._rule = _RULES[name]
 

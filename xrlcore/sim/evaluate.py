@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.intervals import Interval, rate_interval
 from xrlcore.jit import kernel
-from xrlcore.limits import MAX_REQUESTS
+from xrlcore.limits import MAX_REQUESTS, MAX_THREADS
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import PoissonTraffic, Traffic
+from xrlcore.sim.traffic import PoissonTraffic, Traffic, single_stream
 
 STREAMS = 10
 DEFAULT_REQUESTS = 200_000
@@ -107,11 +107,17 @@ def evaluate(
     one: that is cut into stretches instead, whose means give the interval. Policies evaluated
     with one seed meet the same requests. `threads` changes only the time taken.
     """
-    if requests is not None and not 1 <= requests <= MAX_REQUESTS:
+    if not isinstance(policy, Policy):
         raise InputError(
-            f"Bad value {quote(requests)} for 'requests': it should be 1 to {MAX_REQUESTS:,}."
+            f"Bad value {quote(policy)} for 'policy': it should be a policy, such as "
+            "Heuristic('ksp-ff', scenario) or Run('operator', 'masked').open_policy()."
         )
-    if record and not traffic:
+    if requests is not None:
+        requests = whole_number("requests", requests, 1, MAX_REQUESTS)
+    threads = whole_number("threads", threads, 1, MAX_THREADS)
+    if traffic is not None:
+        traffic = single_stream(traffic, policy.scenario)
+    elif record:
         traffic = PoissonTraffic(policy.scenario, seed)
     if traffic and traffic.length:
         requests = min(requests or traffic.length, traffic.length)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal, cast
 from urllib.parse import quote as escape
 from urllib.parse import unquote
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, quote, unknown, whole_number
 
 Kind = Literal["cut", "repair", "release", "inject", "change"]
 
@@ -36,6 +37,21 @@ class Intervention:
     bit_rate: float = 0.0
     placed_by: int = 0
 
+    def __post_init__(self) -> None:
+        if self.kind not in FORMS:
+            raise unknown("intervention", self.kind, FORMS)
+        wanted = 0 if self.kind == "release" else 2
+        if not isinstance(self.nodes, tuple | list) or len(self.nodes) != wanted:
+            raise InputError(
+                f"Bad value {quote(self.nodes)} for 'nodes': {self.kind} takes {wanted} nodes."
+            )
+        if not isinstance(self.bit_rate, Real):
+            raise InputError(f"Bad value {quote(self.bit_rate)} for 'bit_rate': give Gb/s.")
+        # One spelling for each value: interventions are parts of cache keys and of URLs.
+        object.__setattr__(self, "at", whole_number("at", self.at))
+        object.__setattr__(self, "placed_by", whole_number("placed_by", self.placed_by))
+        object.__setattr__(self, "nodes", tuple(map(str, self.nodes)))
+
     def __str__(self) -> str:
         fields = [self.kind, str(self.at), *(escape(node, safe="") for node in self.nodes)]
         if self.kind == "release":
@@ -49,7 +65,7 @@ class Intervention:
         name, *fields = text.split(":")
         kind = cast(Kind, name)
         try:
-            if len(fields) != FORMS[kind].count(":") or int(fields[0]) < 0:
+            if len(fields) != FORMS[kind].count(":"):
                 raise ValueError
             if kind == "release":
                 return cls(kind, int(fields[0]), placed_by=int(fields[1]))

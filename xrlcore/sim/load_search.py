@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def find_load(
     """
     from scipy.optimize import brentq
 
-    if not LOWEST_BLOCKING <= blocking <= HIGHEST_BLOCKING:
+    if not isinstance(blocking, Real) or not LOWEST_BLOCKING <= blocking <= HIGHEST_BLOCKING:
         raise InputError(
             f"Bad value {quote(blocking)} for 'blocking': it should be {LOWEST_BLOCKING:g} to "
             f"{HIGHEST_BLOCKING:g} ({LOWEST_BLOCKING:.2%} to {HIGHEST_BLOCKING:.0%})."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.errors import InputError
+from xrlcore.errors import InputError, quote
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.records import Array
@@ -34,6 +34,10 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
     """It draws each action from its probabilities, and so may not take the likeliest."""
 
     def __init__(self, name: str, scenario: Scenario) -> None:
+        if not isinstance(scenario, Scenario):
+            raise InputError(
+                f"Bad value {quote(scenario)} for 'scenario': pass what load_scenario returns."
+            )
         self.name = name
         self.scenario = scenario
         self.network = scenario.network()  # a policy with its own routes replaces this

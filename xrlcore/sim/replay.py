@@ -6,12 +6,13 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import FeatureTable
@@ -20,7 +21,7 @@ from xrlcore.sim.network import Network, Route
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import Traffic
+from xrlcore.sim.traffic import Traffic, single_stream
 
 BLOCK = 512  # requests between snapshots
 _MILESTONE = 64  # every so many blocks, a snapshot is kept for good
@@ -105,6 +106,7 @@ class Replay:
     def __init__(
         self, policy: Policy, traffic: Traffic, interventions: Sequence[Intervention] = ()
     ) -> None:
+        traffic = single_stream(traffic, policy.scenario)
         self.policy, self.traffic, self.interventions = policy, traffic, tuple(interventions)
         self.warm_up = traffic.warm_up
         injected = [event.at for event in interventions if event.kind == "inject"]
@@ -138,7 +140,7 @@ class Replay:
 
     def moment(self, number: int, progress: Progress = silent) -> Moment:
         """Request `number`, counted from 0."""
-        self._check_number(number)
+        number = self._request_number(number)
         cursor = self._seek(number // BLOCK, progress)
         self._advance(cursor, number)
         request, dropped = self._next_request(cursor)
@@ -162,8 +164,8 @@ class Replay:
 
     def log(self, start: int, stop: int, progress: Progress = silent) -> Log:
         """Requests `start` to `stop - 1`, or to the end of a trace, with their features."""
-        self._check_number(start)
-        stop = max(min(stop, self.length), start)
+        start = self._request_number(start)
+        stop = max(min(whole_number("stop", stop), self.length), start)
         blocks = range(start // BLOCK, max(stop - 1, start) // BLOCK + 1)
         logs = [self._block_log(block, progress) for block in blocks]
         return Log.join(logs).select(slice(start % BLOCK, start % BLOCK + stop - start))
@@ -175,7 +177,8 @@ class Replay:
         within: int = 200_000,
     ) -> int | None:
         """The first request from `start` on that is `wanted`: by default, rejected."""
-        stop = min(start + within, self.length)
+        start = whole_number("start", start)
+        stop = min(start + whole_number("within", within), self.length)
         while start < stop:
             end = min((start // BLOCK + 1) * BLOCK, stop)
             if len(hits := np.flatnonzero(wanted(self.log(start, end)))):
@@ -183,14 +186,15 @@ class Replay:
             start = end
         return None
 
-    def _check_number(self, number: int) -> None:
-        if not 0 <= number < self.length:
+    def _request_number(self, number: int) -> int:
+        if isinstance(number, Real) and not 0 <= number < self.length:
             raise InputError(
                 f"There is no request {quote(number)}: this run has 0 to {self.length - 1:,}."
             )
+        return whole_number("request", number)
 
     def _check(self, event: Intervention) -> None:
-        self._check_number(event.at)
+        self._request_number(event.at)
         topology = self.policy.scenario.topology
         if event.kind in ("cut", "repair"):
             topology.link(*event.nodes)

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.jit import inline, kernel
 from xrlcore.limits import MAX_BIT_RATE, MAX_SEED
 from xrlcore.sim.records import REQUEST, Array
@@ -133,8 +133,7 @@ def _process(scenario: Scenario) -> _Process:
 
 
 def _keys(purpose: Purpose, seed: int, streams: Iterable[int]) -> NDArray[np.uint64]:
-    if not 0 <= seed <= MAX_SEED:
-        raise InputError(f"Bad value {quote(seed)} for 'seed': it should be 0 to {MAX_SEED}.")
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     digests = (hashlib.sha256(f"{purpose} {seed} {stream}".encode()).digest() for stream in streams)
     return np.array([int.from_bytes(digest[:8]) for digest in digests], dtype=np.uint64)
 
@@ -147,7 +146,8 @@ class Traffic(ABC):
     mean_holding: float
     in_seconds = False  # otherwise its times have no stated unit
 
-    def __init__(self, keys: NDArray[np.uint64], clock: float) -> None:
+    def __init__(self, scenario: Scenario, keys: NDArray[np.uint64], clock: float) -> None:
+        self.topology = scenario.topology  # requests name its nodes by position
         self._keys = keys
         self.taken = 0
         self.clock = np.full(len(keys), clock)  # the latest arrival of each stream
@@ -189,8 +189,9 @@ class PoissonTraffic(Traffic):
         purpose: Purpose = "run",
         start: float = 0.0,
     ) -> None:
-        numbers = range(streams) if isinstance(streams, int) else streams
-        super().__init__(_keys(purpose, seed, numbers), float(start))
+        if not isinstance(streams, Iterable):
+            streams = range(whole_number("streams", streams, 1))
+        super().__init__(scenario, _keys(purpose, seed, streams), float(start))
         self._process = _process(scenario)
         self.warm_up = scenario.warm_up
         self.mean_holding = scenario.mean_holding
@@ -211,7 +212,7 @@ class TraceTraffic(Traffic):
         check_requests(requests, len(scenario.topology.nodes))
         if not len(requests) or np.any(np.diff(requests["arrival"]) < 0):
             raise InputError("A trace needs at least one request, and arrivals in order.")
-        super().__init__(_keys("run", seed, [0]), float(requests["arrival"][0]))
+        super().__init__(scenario, _keys("run", seed, [0]), float(requests["arrival"][0]))
         self._requests = requests
         self.length, self.in_seconds = len(requests), in_seconds
         self.mean_holding = float(requests["holding"].mean())
@@ -223,6 +224,23 @@ class TraceTraffic(Traffic):
         if len(requests):
             self.clock[0] = requests["arrival"][-1]
         return requests[None]
+
+
+def single_stream(traffic: Traffic, scenario: Scenario) -> Traffic:
+    """A copy of a caller's traffic, once it is known to be one whole stream for this network."""
+    if not isinstance(traffic, Traffic):
+        raise InputError(
+            f"Bad value {quote(traffic)} for 'traffic': it should be what Run.traffic() returns."
+        )
+    theirs, ours = traffic.topology, scenario.topology
+    if theirs.labels != ours.labels or theirs.link_between.keys() != ours.link_between.keys():
+        raise InputError(
+            f"The traffic is for the network {theirs.name!r}, but the policy runs on "
+            f"{ours.name!r}, whose nodes or links differ. Make both from one scenario."
+        )
+    if traffic.streams != 1 or traffic.taken:
+        raise InputError("'traffic' should be one stream, from which no request has been taken.")
+    return traffic.copy()
 
 
 def check_requests(requests: Array, nodes: int) -> None:
