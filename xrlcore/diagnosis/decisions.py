@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from itertools import pairwise
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
+from xrlcore.diagnosis.rejections import Rejection, rejections
 from xrlcore.errors import unknown, whole_number
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.network import Route
 from xrlcore.sim.records import DECLINED, VERDICTS, WRONG_ROUTE
 from xrlcore.sim.replay import Replay
-from xrlcore.sim.simulator import Log
 
 STRETCH = 20_000
 NO_ROUTE = "no_route"
@@ -40,10 +38,11 @@ def decision_table(
     log = replay.log(start, start + count, progress)
     requests, decisions = log.requests, log.decisions
     causes, links = np.full(len(requests), "fits", dtype=object), np.full(len(requests), -1)
-    for at, check in _failed_routes(replay, log, start):
-        causes[at] = check.cause if check else NO_ROUTE
-        links[at] = check.bottleneck_links[0] if check and check.bottlenecks else -1
-        progress(at / len(requests))
+    for rejection in rejections(replay, start, count, progress):
+        if rejection.decision["verdict"] != DECLINED:
+            check, at = _failed_route(rejection), rejection.number - start
+            causes[at] = check.cause if check else NO_ROUTE
+            links[at] = check.bottleneck_links[0] if check and check.bottlenecks else -1
     return pd.DataFrame(
         {
             "request": start + np.arange(len(requests)),
@@ -80,25 +79,12 @@ def search(
     return table[kept]
 
 
-def _failed_routes(replay: Replay, log: Log, start: int) -> Iterator[tuple[int, RouteCheck | None]]:
-    """Run through the log again, and stop at each rejection to look at the spectrum."""
-    policy, requests, decisions = replay.policy, log.requests, log.decisions
-    failed = np.flatnonzero(log.rejected & (decisions["verdict"] != DECLINED))
-    routes: dict[int, Route] = {}
-    # Only the replay applies interventions, so take the state from it again after each.
-    events = {event.at - start for event in replay.interventions}
-    edges = sorted({0, len(requests), *(at for at in events if 0 < at < len(requests))})
-    for begin, end in pairwise(edges):
-        simulator, done = replay.moment(start + begin).before, begin
-        for at in failed[(failed >= begin) & (failed < end)].tolist():
-            simulator.run(policy, requests[None, done:at])
-            simulator.arrive(requests[at : at + 1])
-            done, pair = at, (requests["src"][at], requests["dst"][at])
-            choice = decisions["action"][at] if decisions["verdict"][at] == WRONG_ROUTE else 0
-            if choice >= policy.network.table.size[pair]:
-                yield at, None
-                continue
-            index = int(policy.network.table.first[pair] + choice)
-            if index not in routes:
-                routes[index] = policy.network.route(index)
-            yield at, check_route(simulator, routes[index], float(requests["bit_rate"][at]))
+def _failed_route(rejection: Rejection) -> RouteCheck | None:
+    """The route that was picked, or the first if none had room. None if the pair lacks it."""
+    _, simulator, request, decision = rejection
+    table, pair = simulator.network.table, (request["src"], request["dst"])
+    choice = decision["action"] if decision["verdict"] == WRONG_ROUTE else 0
+    if choice >= table.size[pair]:
+        return None
+    route = simulator.network.route(int(table.first[pair] + choice))
+    return check_route(simulator, route, float(request["bit_rate"]))
