@@ -35,8 +35,10 @@ def test_rewards_follow_the_masks_and_the_network_outlives_an_episode(variant, p
         verdicts.add(info["verdict"])
     assert verdicts == {"accepted", "no_room", "wrong_route", "declined"}
     np.testing.assert_array_equal(env.reset()[0], observation)
-    with pytest.raises(InputError, match="0 to 5"):
-        env.step(6)
+    for action in (6, 1.7, "1", np.array([1, 2])):
+        with pytest.raises(InputError, match="0 to 5"):
+            env.step(action)
+    env.step(np.array(1))
 
 
 def test_the_batched_environment_masks_and_truncates():
@@ -44,7 +46,7 @@ def test_the_batched_environment_masks_and_truncates():
 
     from xrlcore.envs.vec_env import RmsaVecEnv
 
-    env = RmsaVecEnv("masked", load_scenario("paper"), streams=4)
+    env = RmsaVecEnv("masked", "paper", streams=4)
     assert is_masking_supported(env)
     observations = env.reset()
     assert len(np.unique(observations, axis=0)) == 4
@@ -55,3 +57,21 @@ def test_the_batched_environment_masks_and_truncates():
     assert dones.all()
     assert infos[2]["TimeLimit.truncated"]
     np.testing.assert_array_equal(infos[2]["terminal_observation"], observations[2])
+    for actions in ([0, 1, 2, 1.7], [0, 1, 2, 6], [0, 1]):
+        with pytest.raises(InputError, match="0 to 5"):
+            env.step(actions)
+
+
+def test_evaluation_does_not_meet_the_training_requests():
+    from xrlcore.envs.vec_env import RmsaVecEnv
+
+    def rows(env):
+        return {row.tobytes() for row in env.reset()}
+
+    scenario = load_scenario("deeprmsa")
+    env = RmsaVecEnv("masked", scenario, streams=3, seed=7)
+    first, second = rows(env), rows(env)
+    assert not first & second
+    env.seed(7)
+    assert (rows(env), rows(env)) == (first, second)
+    assert not rows(RmsaVecEnv("masked", scenario, 3)) & rows(RmsaVecEnv("masked", scenario, 3))

@@ -7,7 +7,7 @@ from support.networks import random_agent, topology_of
 from xrlcore.errors import InputError
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.policies.neural import AgentSettings, NeuralPolicy
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import NO_ROOM
@@ -39,6 +39,32 @@ def test_the_loop_and_the_rows_agree(policy):
     np.testing.assert_array_equal(actions, log.decisions["action"])
     stepped = log_of(FunctionPolicy("mine", SCENARIO, policy.probabilities), 600)
     np.testing.assert_array_equal(stepped.decisions, log.decisions[:600])
+
+
+@pytest.mark.parametrize("masked", [True, False])
+def test_a_sampled_agent_draws_from_its_probabilities(masked):
+    agent = random_agent(SCENARIO, masked, "rational-tanh", sampled=True)
+    log = log_of(agent, 20_000)
+    masks, actions = COLUMNS.masks(log.features), log.decisions["action"]
+    probabilities = agent.probabilities(log.features, masks)
+    assert (actions != probabilities.argmax(axis=1)).mean() > 0.2
+    np.testing.assert_allclose(np.bincount(actions) / 20_000, probabilities.mean(axis=0), atol=0.01)
+    np.testing.assert_array_equal(agent.choose(log.features, masks, log.requests["draw"]), actions)
+    assert masks[np.arange(len(masks)), actions].all() == masked
+
+
+def test_the_rational_tanh_is_tanh_in_a_wide_network():
+    rng, rows = np.random.default_rng(0), log_of(Heuristic("ksp-ff", SCENARIO), 300).features
+    layers = [
+        (rng.normal(size=shape) / 30, rng.normal(size=shape[1]))
+        for shape in [(28, 130), (130, 70), (70, 6)]
+    ]
+    expected = rows @ layers[0][0] + layers[0][1]
+    for weights, biases in layers[1:]:
+        expected = np.tanh(expected) @ weights + biases
+    settings = AgentSettings(activation="rational-tanh", coding="raw", masked=False)
+    logits = NeuralPolicy("wide", SCENARIO, layers, settings).logits(rows, COLUMNS.masks(rows))
+    np.testing.assert_allclose(logits, expected, atol=5e-6)
 
 
 def test_random_picks_evenly_among_routes_that_fit():

@@ -5,6 +5,7 @@ import random
 import sys
 import zipfile
 from contextlib import suppress
+from itertools import cycle
 
 import gymnasium
 import numpy as np
@@ -14,7 +15,9 @@ from xrlcore.envs.gym_env import RmsaEnv
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_FILE_BYTES
 from xrlcore.pipeline.own_data.preview import preview
+from xrlcore.policies.coding import encode_rows, make_coding
 from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.policies.sb3.zips import read_agent
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
@@ -23,6 +26,8 @@ from xrlcore.sim.traffic import PoissonTraffic
 
 torch = pytest.importorskip("torch")
 PPO = pytest.importorskip("stable_baselines3").PPO
+DQN = pytest.importorskip("stable_baselines3").DQN
+vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
 MaskablePPO = pytest.importorskip("sb3_contrib").MaskablePPO
 
 COLUMNS = FeatureTable(5)
@@ -37,9 +42,33 @@ def rows():
 
 
 class Spaces(gymnasium.Env):
-    def __init__(self, inputs, actions):
-        self.observation_space = gymnasium.spaces.Box(0, 1, (inputs,), np.uint8)
+    def __init__(self, inputs, actions, dtype=np.float32):
+        self.observation_space = gymnasium.spaces.Box(0, 1, (inputs,), dtype)
         self.action_space = gymnasium.spaces.Discrete(actions)
+
+
+class AsInOpticalRlGym(Spaces):
+    """Shows the rows in turn, as floats, whatever type it declares."""
+
+    def __init__(self, rows, dtype):
+        super().__init__(54, 5, dtype)
+        self.rows = cycle(rows)
+
+    def reset(self, **_):
+        return np.array(rl_gym_inputs(next(self.rows).astype(float))), {}
+
+    def step(self, action):
+        return self.reset()[0], float(action == 1), False, False, {}
+
+
+def trained(env, algorithm=PPO):
+    briefly = {"learning_starts": 0} if algorithm is DQN else {"n_steps": 16, "batch_size": 16}
+    return algorithm("MlpPolicy", env, seed=0, **briefly).learn(16)
+
+
+def assert_acts_alike(policy, rows, expected):
+    assert len(set(expected)) > 1
+    assert np.array_equal(policy.actions(rows, COLUMNS.masks(rows)), expected)
 
 
 def saved(folder, algorithm=PPO, env=None, **options):
@@ -101,14 +130,58 @@ def test_an_agent_from_optical_rl_gym(tmp_path, rows, actions, shared):
         torch.save(old, file)
         path.write_bytes(rewrite(path, "policy.pth", lambda _: file.getvalue()))
     expected = model.predict(np.array([rl_gym_inputs(row) for row in rows]), deterministic=True)[0]
-    assert len(set(expected)) > 1
-    policy = read_agent(path, SCENARIO).policy
-    assert np.array_equal(policy.actions(rows, COLUMNS.masks(rows)), expected)
+    assert_acts_alike(read_agent(path, SCENARIO).policy, rows, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8])
+def test_an_agent_sees_the_whole_numbers_that_it_trained_on(tmp_path, rows, dtype):
+    trained(AsInOpticalRlGym(rows, dtype)).save(tmp_path / "agent.zip")
+    model, env = (
+        PPO.load(tmp_path / "agent.zip"),
+        vec_env.DummyVecEnv([lambda: AsInOpticalRlGym(rows, dtype)]),
+    )
+    seen = np.concatenate([env.reset() for _ in rows])  # as SB3 itself hands them over
+    assert seen.min() < 0 or seen.max() == 255
+    policy, notes = read_agent(tmp_path / "agent.zip", SCENARIO)
+    policy = NeuralPolicy.from_bytes(policy.to_bytes(), "saved", SCENARIO)
+    assert_acts_alike(policy, rows, model.predict(seen, deterministic=True)[0])
+    assert any(np.dtype(dtype).name in note for note in notes)
+
+
+@pytest.mark.parametrize("coding", ["raw", "scaled"])
+def test_a_zip_is_accepted_if_only_rewards_were_normalised(tmp_path, rows, coding):
+    from xrlcore.envs.vec_env import RmsaVecEnv
+
+    env = RmsaVecEnv("allowed", SCENARIO, 2, coding=coding)
+    model = trained(vec_env.VecNormalize(env, norm_obs=False))
+    model.save(tmp_path / "agent.zip")
+    seen = encode_rows(make_coding(coding, SCENARIO), rows)
+    policy = read_agent(tmp_path / "agent.zip", SCENARIO).policy
+    assert_acts_alike(policy, rows, model.predict(seen, deterministic=True)[0])
+
+
+@pytest.mark.parametrize("algorithm", [PPO, DQN])
+def test_a_live_model_brings_its_normalisation(tmp_path, rows, algorithm):
+    env = vec_env.DummyVecEnv([lambda: RmsaEnv("allowed", SCENARIO)])
+    env = vec_env.VecNormalize(env, clip_obs=2)
+    model = trained(env, algorithm)
+    policy = NeuralPolicy.from_bytes(read_agent(model, SCENARIO).policy.to_bytes(), "a", SCENARIO)
+    assert_acts_alike(policy, rows, model.predict(env.normalize_obs(rows), deterministic=True)[0])
+    model.save(tmp_path / "agent.zip")
+    with pytest.raises(InputError, match=r"VecNormalize.*xrlcore\.import_agent"):
+        read_agent(tmp_path / "agent.zip", SCENARIO)
+
+
+def test_an_import_says_that_sndlib_lengths_differ(tmp_path):
+    scenario = load_scenario("polska", load=100)
+    notes = read_agent(saved(tmp_path, env=Spaces(50, 5))[1], scenario).notes
+    assert "swaps longitude and latitude" in notes[-1]
+    notes = read_agent(saved(tmp_path, env=Spaces(54, 5))[1], SCENARIO).notes
+    assert not any("longitude" in note for note in notes)
 
 
 def test_what_cannot_be_reproduced_is_refused(tmp_path):
     from stable_baselines3.common.torch_layers import FlattenExtractor
-    from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
     class Halving(FlattenExtractor):
         def forward(self, observations):
@@ -116,17 +189,12 @@ def test_what_cannot_be_reproduced_is_refused(tmp_path):
 
     for cause, options in {
         "custom features extractor": {"features_extractor_class": Halving},
-        "ELU": {"activation_fn": torch.nn.ELU},
+        "ELU.*module:function": {"activation_fn": torch.nn.ELU},
         "64 inputs and 10 actions": {"env": Spaces(64, 10)},
         "another topology": {"env": RmsaEnv("masked", "deeprmsa-cost239")},
     }.items():
         with pytest.raises(InputError, match=cause):
             read_agent(saved(tmp_path, **options)[1], SCENARIO)
-
-    env = VecNormalize(DummyVecEnv([lambda: RmsaEnv("allowed", SCENARIO)]))
-    PPO("MlpPolicy", env, n_steps=4, batch_size=4, n_epochs=1).learn(4).save(tmp_path / "v.zip")
-    with pytest.raises(InputError, match="VecNormalize"):
-        read_agent(tmp_path / "v.zip", SCENARIO)
 
 
 def test_nothing_in_a_zip_is_run(tmp_path, save):

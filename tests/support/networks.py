@@ -6,7 +6,7 @@ import numpy as np
 
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.policies.coding import make_coding
-from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.policies.neural import AgentSettings, NeuralPolicy
 
 
 def topology_of(*links, labels=None):
@@ -20,8 +20,9 @@ def topology_of(*links, labels=None):
     )
 
 
-def random_agent(scenario, masked=True, activation="relu", seed=0):
+def random_agent(scenario, masked=True, activation="relu", seed=0, **more):
     sizes = [make_coding("scaled", scenario).inputs, 16, scenario.k + 1]
     rng = np.random.default_rng(seed)
     layers = [(rng.normal(size=shape) / 3, rng.normal(size=shape[1])) for shape in pairwise(sizes)]
-    return NeuralPolicy("agent", scenario, layers, activation, "scaled", masked)
+    settings = AgentSettings(activation=activation, coding="scaled", masked=masked, **more)
+    return NeuralPolicy("agent", scenario, layers, settings)

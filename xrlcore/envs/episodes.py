@@ -39,10 +39,11 @@ def observation_space(scenario: Scenario) -> spaces.Space[Array]:
 
 
 class Episodes:
-    """Warmed-up training streams that never empty."""
+    """Warmed-up training streams that never empty. Each `draw` of one seed is other traffic."""
 
-    def __init__(self, scenario: Scenario, seed: int, streams: int) -> None:
-        self._traffic = PoissonTraffic(scenario, seed, streams, purpose="train")
+    def __init__(self, scenario: Scenario, seed: int, streams: int, draw: int = 0) -> None:
+        numbers = range(draw * streams, (draw + 1) * streams)
+        self._traffic = PoissonTraffic(scenario, seed, numbers, purpose="train")
         self._simulator = Simulator(scenario.network(), streams)
         warm_up(self._simulator, Heuristic("ksp-ff", scenario), self._traffic)
         self._stepper = self._next_chunk()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
-from xrlcore.errors import InputError
+from xrlcore.errors import whole_number
 from xrlcore.limits import MAX_SEED
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
@@ -55,8 +55,9 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
         return self._episodes.features[0].copy(), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not 0 <= action <= self.scenario.k:
-            raise InputError(f"Bad action {action!r}: it should be 0 to {self.scenario.k}.")
+        # `predict` returns an array with no axes.
+        given = action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
+        action = whole_number("action", given, most=self.scenario.k)
         episodes = self._started()
         verdicts, truncated = episodes.step(action)
         verdict = verdicts.item()

@@ -1,5 +1,7 @@
 """Many streams as one Stable-Baselines3 `VecEnv`. Needs the `train` extra."""
 
+import secrets
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,9 +9,11 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
 from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
-from xrlcore.errors import InputError
+from xrlcore.errors import InputError, quote, whole_number
+from xrlcore.limits import MAX_SEED
 from xrlcore.policies.coding import CodingName, encode_rows, make_coding
 from xrlcore.sim.features import FeatureTable
+from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import VERDICTS, Array
 from xrlcore.sim.scenario import Scenario
 
@@ -18,39 +22,48 @@ class RmsaVecEnv(VecEnv):
     """`RmsaEnv` for `streams` independent networks, stepped by one kernel call.
 
     With a `coding` other than "raw", observations are the inputs of an agent that has it.
+    Every `reset` draws new traffic, in an order that `seed` fixes.
     """
 
     render_mode = None
 
     def __init__(
         self,
-        variant: str,
-        scenario: Scenario,
+        variant: str = "masked",
+        scenario: str | Path | Scenario = "operator",
         streams: int = 128,
-        seed: int = 0,
+        seed: int | None = None,
         coding: CodingName = "raw",
     ) -> None:
-        self.scenario, self._seed = scenario, seed
+        self.scenario = scenario = load_scenario(scenario)
+        self.num_envs = streams = whole_number("streams", streams, least=1)
+        self.seed(seed)
         self.columns = FeatureTable(scenario.k)
         self._rewards = rewards_by_verdict(variant)
         self._coding = make_coding(coding, scenario)
         self.verdict_counts = np.zeros(len(VERDICTS), dtype=np.int64)  # over all steps so far
         coded = spaces.Box(-np.inf, np.inf, (self._coding.inputs,))
         space = observation_space(scenario) if coding == "raw" else coded
-        self.num_envs = streams
         super().__init__(streams, space, spaces.Discrete(scenario.k + 1))
 
     def seed(self, seed: int | None = None) -> list[int]:
-        self._seed = self._seed if seed is None else seed
+        seed = secrets.randbelow(MAX_SEED) if seed is None else seed
+        self._seed, self._resets = whole_number("seed", seed, most=MAX_SEED), 0
         return [self._seed] * self.num_envs
 
     def reset(self) -> Array:
-        self._episodes = Episodes(self.scenario, self._seed, self.num_envs)
+        self._episodes = Episodes(self.scenario, self._seed, self.num_envs, self._resets)
+        self._resets += 1
         return encode_rows(self._coding, self._episodes.features)
 
     def step_async(self, actions: Array) -> None:
-        if not 0 <= np.min(actions) <= np.max(actions) <= self.scenario.k:
-            raise InputError(f"Bad actions: each should be 0 to {self.scenario.k}.")
+        actions, k = np.asarray(actions), self.scenario.k
+        is_valid = actions.shape == (self.num_envs,) and actions.dtype.kind in "iuf"
+        if not is_valid or (actions != actions.round().clip(0, k)).any():
+            raise InputError(
+                f"Bad actions {quote(actions.tolist())}: each of the {self.num_envs} streams "
+                f"needs a whole number, 0 to {k}."
+            )
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:

@@ -1,11 +1,13 @@
 """How a neural agent turns raw features into its inputs. The coding is saved with the agent."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xrlcore.errors import unknown
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.heuristics import hop_table
 from xrlcore.sim.features import FeatureTable
@@ -29,16 +31,38 @@ _RAW, _SCALED, _OPTICAL_RL_GYM = range(3)
 _SCALED_ROUTE_INPUTS = 8
 
 
+class Normalization(NamedTuple):
+    """Each input becomes (input - mean) / deviation, kept within ±`clip`."""
+
+    mean: Sequence[float]
+    deviation: Sequence[float]
+    clip: float
+
+
 class Coding(NamedTuple):
     kind: int
     inputs: int
+    extra: int  # how many of them, at the end, are extra features
     slots: float
     bit_rate: float  # a typical large request, in Gb/s
     width: float  # the slots that it needs on a typical route
     hops: NDArray[np.int16]  # (source, destination, candidate)
+    lowest: float  # of the integer type that inputs are cast to
+    levels: float  # how many values that type has; 0 for floats
+    moments: NDArray[np.float64]  # (input, 2): mean and deviation; no rows unless normalised
+    clip: float
 
 
-def make_coding(name: CodingName, scenario: Scenario) -> Coding:
+def make_coding(
+    name: CodingName,
+    scenario: Scenario,
+    extra: int = 0,
+    dtype: str | None = None,
+    normalization: Normalization | None = None,
+) -> Coding:
+    """As in Stable-Baselines3, inputs are cast to an integer `dtype` before they are normalised."""
+    if name not in get_args(CodingName):
+        raise unknown("coding", name, get_args(CodingName))
     network, nodes, k = scenario.network(), len(scenario.topology.nodes), scenario.k
     inputs = {
         "raw": len(FeatureTable(k)),
@@ -47,8 +71,20 @@ def make_coding(name: CodingName, scenario: Scenario) -> Coding:
     }[name]
     bit_rate = max(rate for rate, _ in scenario.bit_rates)
     width = bit_rate / max(float(network.fabric.slot_gbps.mean()), 1.0) + scenario.guard_slots
-    kind = get_args(CodingName).index(name)
-    return Coding(kind, inputs, float(scenario.slots), bit_rate, width, hop_table(network))
+    mean, deviation, clip = normalization or ((), (), 0)
+    return Coding(
+        kind=get_args(CodingName).index(name),
+        inputs=inputs + extra,
+        extra=extra,
+        slots=float(scenario.slots),
+        bit_rate=bit_rate,
+        width=width,
+        hops=hop_table(network),
+        lowest=float(np.iinfo(dtype).min) if dtype else 0.0,
+        levels=2.0 ** np.iinfo(dtype).bits if dtype else 0.0,
+        moments=np.array([mean, deviation], dtype=float).T.copy(),
+        clip=float(clip),
+    )
 
 
 @inline
@@ -78,11 +114,11 @@ def _optical_rl_gym_route(coding: Coding, route: Array, inputs: Array) -> None:
 
 
 @inline
-def encode(coding: Coding, features: Array, inputs: Array) -> None:
+def _with_one_hot_nodes(coding: Coding, features: Array, inputs: Array) -> None:
     for index in range(coding.inputs):
-        inputs[index] = features[index] if coding.kind == _RAW else 0
-    if coding.kind == _RAW:
-        return
+        inputs[index] = 0
+    for back in range(1, coding.extra + 1):
+        inputs[coding.inputs - back] = features[len(features) - back]
     nodes, src, dst = len(coding.hops), int(features[SRC]), int(features[DST])
     if coding.kind == _SCALED:
         inputs[0] = 2 * features[BIT_RATE] / coding.bit_rate - 1
@@ -97,6 +133,24 @@ def encode(coding: Coding, features: Array, inputs: Array) -> None:
             _scaled_route(coding, route, coding.hops[src, dst, x], inputs[place:])
         else:
             _optical_rl_gym_route(coding, route, inputs[1 + 2 * nodes + ROUTE_FEATURES * x :])
+
+
+@inline
+def encode(coding: Coding, features: Array, inputs: Array) -> None:
+    if coding.kind == _RAW:
+        for index in range(coding.inputs):
+            inputs[index] = features[index]
+    else:
+        _with_one_hot_nodes(coding, features, inputs)
+    if coding.levels:
+        for index in range(coding.inputs):
+            whole = np.trunc(np.float64(inputs[index]))
+            inputs[index] = whole - coding.levels * np.floor(
+                (whole - coding.lowest) / coding.levels
+            )
+    for index in range(len(coding.moments)):
+        value = (inputs[index] - coding.moments[index, 0]) / coding.moments[index, 1]
+        inputs[index] = min(max(value, -coding.clip), coding.clip)
 
 
 @kernel

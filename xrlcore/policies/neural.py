@@ -6,15 +6,17 @@ import json
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
 from safetensors.numpy import load, save
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
-from xrlcore.policies.coding import Coding, CodingName, encode, make_coding
+from xrlcore.policies.coding import Coding, CodingName, Normalization, encode, make_coding
+from xrlcore.policies.dense import Activation, Dense, Layer, forward, make_dense
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
@@ -30,124 +32,124 @@ from xrlcore.sim.records import (
 )
 from xrlcore.sim.scenario import Scenario
 
-Activation = Literal["relu", "tanh"]
-Layer = tuple[Array, Array]
-"""Weights as (inputs, outputs), and biases."""
+
+class AgentSettings(BaseModel):
+    """All that an agent's file holds beside its weights. Defaults are left out of the file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    activation: Activation
+    coding: CodingName
+    masked: bool
+    scales: tuple[float, float, float] | None = None  # the coding's, as they were in training
+    dtype: str | None = None  # the integer type that its inputs were cast to
+    normalization: Normalization | None = None
+    sampled: bool = False
+    q_values: bool = False  # its outputs are returns, not logits
 
 
 class _Net(NamedTuple):
     coding: Coding
-    sizes: NDArray[np.int64]  # the inputs, then each layer's outputs
-    weights: NDArray[np.float32]  # for each layer, its biases and then its rows
-    tanh: bool
+    dense: Dense
     masked: bool
-    units: NDArray[np.float32]  # scratch: two rows that layers read and write in turn
+    sampled: bool
 
 
 @inline
-def _forward(net: _Net, features: Array) -> tuple[int, int]:
-    """Returns the row of `net.units` that holds the logits, and their number."""
-    # Sums run in one fixed order, so a row's result does not depend on its batch or machine.
-    values = net.units[0]
-    encode(net.coding, features, values)
-    offset, last = 0, len(net.sizes) - 1
-    for layer in range(1, last + 1):
-        size, outputs = net.sizes[layer], net.units[layer & 1]
-        biases = net.weights[offset:]
-        for unit in range(size):
-            outputs[unit] = biases[unit]
-        for index in range(net.sizes[layer - 1]):
-            offset += size
-            value = values[index]
-            if value != 0:
-                row = net.weights[offset:]
-                for unit in range(size):
-                    outputs[unit] += value * row[unit]
-        offset += size
-        if layer < last and net.tanh:
-            for unit in range(size):
-                outputs[unit] = math.tanh(outputs[unit])
-        elif layer < last:
-            for unit in range(size):
-                outputs[unit] = max(outputs[unit], np.float32(0))
-        values = outputs
-    return last & 1, net.sizes[last]
+def _outputs(net: _Net, features: Array) -> int:
+    encode(net.coding, features, net.dense.units[0])
+    return forward(net.dense)
+
+
+@inline
+def _draw(logits: Array, best: int, draw: float) -> int:
+    """As `drawn_actions` does."""
+    highest, total = np.float64(logits[best]), 0.0
+    for action in range(len(logits)):
+        total += math.exp(logits[action] - highest)
+    summed = 0.0
+    for action in range(len(logits)):
+        summed += math.exp(logits[action] - highest)
+        if summed > draw * total:
+            return action
+    return best
 
 
 @inline
 def _decide(net: _Net, fabric: Fabric, offer: Offer) -> tuple[int, int]:
-    side, actions = _forward(net, offer.features)
-    logits = net.units[side]
+    logits = net.dense.units[_outputs(net, offer.features)][: net.dense.sizes[-1]]
     best, highest = fabric.k, -np.inf
-    for action in range(actions):
+    for action in range(len(logits)):
         column = REQUEST_FEATURES + ROUTE_FEATURES * action + INIT_INDEX
         if net.masked and action < fabric.k and offer.features[column] < 0:
-            continue
+            logits[action] = -np.inf
         if logits[action] > highest:
             best, highest = action, logits[action]
+    if net.sampled and highest > -np.inf:
+        return _draw(logits, best, offer.draw), FIRST_FIT
     return best, FIRST_FIT
 
 
 @kernel
 def _logit_rows(net: _Net, features: Array, out: Array) -> None:
     for row in range(len(features)):
-        side, actions = _forward(net, features[row])
-        for action in range(actions):
-            out[row, action] = net.units[side, action]
+        side = _outputs(net, features[row])
+        for action in range(net.dense.sizes[-1]):
+            out[row, action] = net.dense.units[side, action]
 
 
 class NeuralPolicy(Policy):
-    """A multilayer perceptron that acts by argmax. With k outputs, it has no reject action."""
+    """A multilayer perceptron. With k outputs, it has no reject action."""
 
     def __init__(
-        self,
-        name: str,
-        scenario: Scenario,
-        layers: Sequence[Layer],
-        activation: Activation,
-        coding: CodingName,
-        masked: bool,
-        scales: Sequence[float] | None = None,
+        self, name: str, scenario: Scenario, layers: Sequence[Layer], settings: AgentSettings
     ) -> None:
         super().__init__(name, scenario)
-        self.layers, self.uses_mask = layers, masked
-        code = make_coding(coding, scenario)
-        if scales:  # those of training stay, when the agent runs under other settings
-            slots, bit_rate, width = map(float, scales)
-            code = code._replace(slots=slots, bit_rate=bit_rate, width=width)
-        self._settings = {
-            "activation": activation,
-            "coding": coding,
-            "masked": masked,
-            "scales": [code.slots, code.bit_rate, code.width],
-        }
-        sizes = [code.inputs, *(len(biases) for _, biases in layers)]
-        shapes = [weights.shape for weights, _ in layers]
-        if not layers or shapes != list(pairwise(sizes)) or sizes[-1] - scenario.k not in (0, 1):
-            raise InputError(
-                f"The agent {name!r} does not suit this scenario: its layers are {shapes}, but "
-                f"{len(scenario.topology.nodes)} nodes and 'k' = {scenario.k} need "
-                f"{code.inputs} inputs and {scenario.k + 1} actions."
-            )
-        flat = np.concatenate([np.append(b, w) for w, b in layers], dtype=np.float32)
-        if not np.isfinite(flat).all() or activation not in get_args(Activation):
-            raise InputError(
-                f"The agent {name!r} has weights or an activation that cannot be used."
-            )
-        units = np.empty((2, max(sizes)), dtype=np.float32)
-        self._net = _Net(code, np.array(sizes), flat, activation == "tanh", bool(masked), units)
+        self.layers, self.uses_mask, self.samples = layers, settings.masked, settings.sampled
+        code = make_coding(
+            settings.coding,
+            scenario,
+            len(self.columns.extra),
+            settings.dtype,
+            settings.normalization,
+        )
+        # The scales of training stay, when the agent runs under other settings.
+        slots, bit_rate, width = settings.scales or (code.slots, code.bit_rate, code.width)
+        code = code._replace(slots=slots, bit_rate=bit_rate, width=width)
+        self.settings = settings.model_copy(update={"scales": (slots, bit_rate, width)})
+        self._check_layers(code)
+        dense = make_dense(layers, settings.activation)
+        self._net = _Net(code, dense, settings.masked, settings.sampled)
 
-    def compiled(self) -> tuple[Decide, Any]:
-        return _decide, self._net._replace(units=np.empty_like(self._net.units))
+    def _check_layers(self, code: Coding) -> None:
+        k, nodes = self.scenario.k, len(self.scenario.topology.nodes)
+        sizes = [code.inputs, *(len(biases) for _, biases in self.layers)]
+        shapes = [weights.shape for weights, _ in self.layers]
+        if not shapes or shapes != list(pairwise(sizes)) or sizes[-1] not in (k, k + 1):
+            raise InputError(
+                f"The agent {self.name!r} does not suit this scenario: its layers are {shapes}, "
+                f"but {nodes} nodes and 'k' = {k} need {code.inputs} inputs and {k + 1} actions."
+            )
+        is_finite = all(np.isfinite(array).all() for layer in self.layers for array in layer)
+        deviations = code.moments[:, 1]
+        if not is_finite or len(deviations) not in (0, code.inputs) or (deviations <= 0).any():
+            raise InputError(f"The agent {self.name!r} has weights that cannot be used.")
+
+    def _own_net(self) -> _Net:
+        return self._net._replace(dense=self._net.dense.with_own_scratch())
+
+    def compiled(self) -> tuple[Decide, Any] | None:
+        return _decide, self._own_net()
 
     def logits(self, features: Array, masks: Array) -> NDArray[np.float64]:
         """The network's outputs, with -inf for an action that it cannot take."""
         rows = self.columns.checked(features)
         k, nodes = self.scenario.k, len(self.scenario.topology.nodes)
-        if not ((rows[:, [SRC, DST]] >= 0) & (rows[:, [SRC, DST]] < nodes)).all():
+        ends = rows[:, SRC : DST + 1]
+        if not ((ends >= 0) & (ends < nodes)).all():
             raise InputError(f"'src_node' and 'dst_node' are positions from 0 to {nodes - 1}.")
         logits = np.full((len(rows), k + 1), -np.inf)
-        _logit_rows(self.compiled()[1], rows, logits)
+        _logit_rows(self._own_net(), rows, logits)
         if self.uses_mask:
             logits[~masks] = -np.inf
         logits[np.isneginf(logits).all(axis=1), k] = 0
@@ -155,13 +157,15 @@ class NeuralPolicy(Policy):
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
         logits = self.logits(features, masks)
+        if self.settings.q_values:
+            return np.asarray(np.eye(logits.shape[1])[logits.argmax(axis=1)])
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def to_bytes(self) -> bytes:
         """A safetensors file. `settings` holds JSON text."""
-        settings = np.frombuffer(json.dumps(self._settings).encode(), dtype=np.uint8)
-        arrays: dict[str, Array] = {"settings": settings}
+        text = json.dumps(self.settings.model_dump(exclude_defaults=True))
+        arrays: dict[str, Array] = {"settings": np.frombuffer(text.encode(), dtype=np.uint8)}
         for index, (weights, biases) in enumerate(self.layers):
             arrays[f"weights.{index}"] = np.ascontiguousarray(weights, dtype=np.float32)
             arrays[f"biases.{index}"] = np.ascontiguousarray(biases, dtype=np.float32)
@@ -170,7 +174,7 @@ class NeuralPolicy(Policy):
     @classmethod
     def from_bytes(cls, data: bytes, name: str, scenario: Scenario) -> NeuralPolicy:
         arrays = load(data)
-        settings = json.loads(arrays.pop("settings").tobytes())
+        settings = AgentSettings.model_validate_json(arrays.pop("settings").tobytes())
         count = len(arrays) // 2
         layers = [(arrays[f"weights.{index}"], arrays[f"biases.{index}"]) for index in range(count)]
-        return cls(name, scenario, layers, **settings)
+        return cls(name, scenario, layers, settings)

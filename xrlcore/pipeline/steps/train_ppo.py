@@ -14,7 +14,7 @@ from xrlcore.envs.episodes import rewards_by_verdict
 from xrlcore.envs.vec_env import RmsaVecEnv
 from xrlcore.pipeline.agents import checkpoint_file
 from xrlcore.pipeline.task import Files, Work, to_json
-from xrlcore.policies.neural import NeuralPolicy
+from xrlcore.policies.neural import AgentSettings, NeuralPolicy
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.sim.records import ACCEPTED, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS
@@ -88,8 +88,10 @@ class _Recorder(BaseCallback):
             for module in modules
             if isinstance(module, torch.nn.Linear)
         ]
-        masked = VARIANTS[variant].masked
-        agent = NeuralPolicy(variant, self.work.scenario, layers, "relu", "scaled", masked)
+        settings = AgentSettings(
+            activation="relu", coding="scaled", masked=VARIANTS[variant].masked
+        )
+        agent = NeuralPolicy(variant, self.work.scenario, layers, settings)
         self.files[checkpoint_file(self.model.num_timesteps)] = agent.to_bytes()
 
 
