@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint wheel bench studies
+.PHONY: run train test lint wheel lowest platforms bench studies
 
 run: .venv/.installed
 	$(BIN)/xrl dashboard
+
+train: .venv/.train
 
 test: .venv/.tools
 	.ci/browser $(BIN)/python
@@ -20,23 +22,40 @@ wheel: .venv/.tools
 	.ci/browser $(BIN)/python
 	.ci/wheel $(PYTHON)
 
+lowest: .venv/.tools
+	.ci/lowest
+
+platforms: .venv/.tools
+	.ci/platforms
+
 bench: .venv/.tools
 	.ci/browser $(BIN)/python
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 # Rebuilds whatever artifacts/ lacks; from nothing, about an hour on two cores.
 ALL_AGENTS := --variants allowed,penalized,masked,priced --seeds 3 --lean
-studies: .venv/.installed
+studies: .venv/.train
 	$(BIN)/xrl run operator --out artifacts/operator $(ALL_AGENTS) --search-requests 60000000
 	$(BIN)/xrl run paper --out artifacts/paper $(ALL_AGENTS) --search-requests 50000000
 	$(BIN)/xrl run deeprmsa --out artifacts/deeprmsa --variants masked,priced --lean \
 		--steps 32000000 --rows 1000000 --search-requests 250000000
 
+# All that the dashboard needs. Where a tested version has no wheel, as on Intel Macs, pip chooses.
+# Training comes too if torch can be had without CUDA, but the dashboard opens either way.
 .venv/.installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
+	grep == requirements.txt >.venv/pins.txt
+	$(BIN)/pip install --only-binary :all: -c .venv/pins.txt -e . || $(BIN)/pip install --prefer-binary -e .
+	.ci/cpu-torch $(BIN)/python && $(BIN)/pip install -r requirements.txt \
+		|| echo "Going on without torch. To train PPO agents, run: make train"
+	touch $@
+
+# On Linux, PyPI's torch is the last resort: it brings about 3 GB of CUDA, which we never use.
+.venv/.train: .venv/.installed
+	-.ci/cpu-torch $(BIN)/python
 	$(BIN)/pip install -r requirements.txt
 	touch $@
 
-.venv/.tools: .venv/.installed .ci/requirements.txt
+.venv/.tools: .venv/.train .ci/requirements.txt
 	$(BIN)/pip install -r .ci/requirements.txt
 	touch $@

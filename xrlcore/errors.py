@@ -19,6 +19,10 @@ class StudyError(InputError):
     """A study is damaged, unfinished, busy or in a newer format."""
 
 
+class MissingLibraryError(InputError):
+    """Something is not installed. The message says how to install it."""
+
+
 def quote(value: object, most: int = 60) -> str:
     """A user's value, quoted and cut short enough for a message."""
     text = repr(value)

@@ -109,7 +109,9 @@ def warm_up() -> None:
     def load() -> None:
         try:
             for library in _LIBRARIES:
-                import_module(library)
+                # Without OpenMP the boosters raise these. The view that needs one says so.
+                with suppress(OSError, ValueError):
+                    import_module(library)
         finally:
             _importing.release()
             _imported.set()

@@ -9,11 +9,13 @@ import json
 import lzma
 from abc import ABC, abstractmethod
 from functools import cached_property
+from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
 from safetensors.numpy import load, save
 
+from xrlcore.errors import MissingLibraryError
 from xrlcore.sim.records import Array
 
 _MAX_MODEL_BYTES = 2**29
@@ -121,13 +123,22 @@ class Forest(Surrogate):
 # values, avoids shap's wrong base value for multi-class XGBoost, and saves a two-second import.
 
 
+def _import_booster(name: str) -> Any:
+    try:
+        return import_module(name)
+    except (OSError, ValueError) as error:  # how each reports a shared library that will not load
+        raise MissingLibraryError(
+            f"Surrogates need {name}, which cannot load without the OpenMP library. On macOS, run "
+            "`brew install libomp`; on Debian or Ubuntu, `apt install libgomp1`. Then start again."
+        ) from error
+
+
 class XGBoost(Surrogate):
     family = "xgboost"
 
     @staticmethod
     def _fit(features: Array, numbers: Array, classes: int, **parameters: Any) -> bytes:
-        import xgboost
-
+        xgboost = _import_booster("xgboost")
         rounds = parameters.pop("rounds")
         parameters |= {"objective": "multi:softprob", "num_class": classes, "nthread": 1}
         data = xgboost.QuantileDMatrix(features, numbers, nthread=1)
@@ -135,16 +146,14 @@ class XGBoost(Surrogate):
 
     @cached_property
     def _booster(self) -> Any:
-        import xgboost
-
+        xgboost = _import_booster("xgboost")
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self._model))
 
     def output(self, features: Array) -> Array:
         return np.asarray(self._booster.inplace_predict(features, predict_type="margin"))
 
     def _contributions(self, features: Array) -> Array:
-        import xgboost
-
+        xgboost = _import_booster("xgboost")
         data = xgboost.DMatrix(features, nthread=1)
         return np.asarray(self._booster.predict(data, pred_contribs=True))
 
@@ -154,8 +163,7 @@ class LightGBM(Surrogate):
 
     @staticmethod
     def _fit(features: Array, numbers: Array, classes: int, **parameters: Any) -> bytes:
-        import lightgbm
-
+        lightgbm = _import_booster("lightgbm")
         rounds = parameters.pop("rounds")
         parameters |= {"objective": "multiclass", "num_class": classes, "verbosity": -1}
         parameters |= {"num_threads": 1, "deterministic": True, "force_row_wise": True}
@@ -173,8 +181,7 @@ class LightGBM(Surrogate):
 
     @cached_property
     def _booster(self) -> Any:
-        import lightgbm
-
+        lightgbm = _import_booster("lightgbm")
         return lightgbm.Booster(model_str=self._model.decode())
 
     def output(self, features: Array) -> Array:

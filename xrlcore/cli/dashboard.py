@@ -26,6 +26,10 @@ def dashboard(
     address: Annotated[
         str, Option(help="Where to listen. Beyond loopback, the dashboard is view-only.")
     ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A name that viewers use, such as a proxy's. Repeatable."),
+    ] = None,
     allow_jobs: Annotated[
         bool, Option("--allow-jobs", help="Let viewers beyond loopback upload and train.")
     ] = False,
@@ -33,7 +37,7 @@ def dashboard(
 ) -> None:
     """Serve the dashboard."""
     from xrlcore.pipeline.runs import Run
-    from xrlcore.serving import SERVED_VARIABLE, Served
+    from xrlcore.serving import SERVED_VARIABLE, Served, is_loopback
 
     served = Served(
         scenario=scenario,
@@ -55,8 +59,16 @@ def dashboard(
 
     # As flags, our settings hold in any working folder, and over the user's own config files.
     config = tomllib.loads((shipped(".streamlit") / "config.toml").read_text(encoding="utf-8"))
-    config["server"] |= {"address": address} | ({"port": port} if port else {})
-    config["server"] |= {} if browser else {"headless": True}
+    server = config["server"]
+    server["address"] = address
+    if allow_host or is_loopback(address):
+        server["allowedHosts"] += [address, *(allow_host or ())]
+    else:  # viewers on the network know this machine by names that we cannot guess
+        server["allowedHosts"] = ["*"]
+    if port:
+        server["port"] = port
+    if not browser:
+        server["headless"] = True
 
     from streamlit.web.cli import main
 
@@ -67,5 +79,7 @@ def _flags(config: Mapping[str, Any], prefix: str = "--") -> Iterator[str]:
     for key, value in config.items():
         if isinstance(value, dict):
             yield from _flags(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            yield from (f"{prefix}{key}={item}" for item in value)
         else:
             yield f"{prefix}{key}={value}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.forks import Fork, fork, has_choice
 from xrlcore.diagnosis.opinions import Opinion, from_the_start, in_this_state, other_policies
 from xrlcore.diagnosis.reasons import by_feature, by_group, by_surrogate
+from xrlcore.errors import MissingLibraryError
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.progress import Progress, part, silent
 
@@ -50,7 +52,10 @@ def investigate(diagnosis: Diagnosis, full: bool = False, progress: Progress = s
     }
     if moment.policy.uses_features:
         findings.features = by_feature(diagnosis)
-        findings.surrogate = by_surrogate(diagnosis, fitting)
+        try:
+            findings.surrogate = by_surrogate(diagnosis, fitting)
+        except MissingLibraryError as error:
+            logging.getLogger("xrlcore").warning("The surrogate is left out. %s", error)
     if has_choice(moment):
         findings.fork = fork(diagnosis.replay, moment, progress=forking)
     return findings

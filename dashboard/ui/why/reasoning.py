@@ -19,6 +19,7 @@ from xrlcore.diagnosis.reasons import by_feature, by_group
 from xrlcore.diagnosis.text.forks import NO_CHOICE, fork_method, fork_sentence
 from xrlcore.diagnosis.text.opinions import opinion_rows, opinions_sentence
 from xrlcore.diagnosis.text.reasons import NO_ROOM_REASONS, contrast, reasons, shapley_caption
+from xrlcore.errors import MissingLibraryError
 from xrlcore.plots.effects import fork_chart, reasons_chart
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.features import action_labels
@@ -119,7 +120,11 @@ def _shapley(findings: Findings) -> None:
 
     st.markdown("**The surrogate's account,** from a tree model that imitates the policy")
     if explanations := surrogate.explanations_of(diagnosis.run):
-        findings.surrogate = attribution = explanations.of(moment)
+        try:
+            findings.surrogate = attribution = explanations.of(moment)
+        except MissingLibraryError as error:
+            st.warning(escape_markdown(error))
+            return
         surrogate.show_agreement(attribution)
         surrogate.show_pushes(
             attribution, moment, attribution.label if action == moment.action else action
