@@ -24,6 +24,9 @@ KM = _units(
     }
 )
 GBPS = _units({"g gbps gbs gbits": 1, "mbps mbs mbits": 1e-3, "tbps tbs tbits": 1e3})
+DECIBELS = _units({"db db01nm dbin01nm 01nm": 1})
+GHZ = _units({"ghz": 1, "thz": 1e3})
+THZ = _units({"thz": 1, "ghz": 1e-3, "hz": 1e-12})
 SECONDS = _units(
     {
         "s sec secs seconds utc timeunits": 1,
@@ -58,7 +61,14 @@ LENGTH = Column(
     "km length distance dist computed_length link_length fibre_length fiber_length len", KM
 )
 FIBRES = Column("fibres fibers fibre_pairs fiber_pairs fibre_count fiber_count")
-GSNR = Column("gsnr_db gsnr", _units({"db db01nm dbin01nm 01nm": 1}))
+GSNR = Column("gsnr_db gsnr", DECIBELS)
+# A bare "width" could be in either unit, so it names neither column.
+SLOTS = Column("slots width_slots slot_count num_slots number_of_slots")
+WIDTH = Column(
+    "ghz width_ghz spacing channel_spacing min_spacing channel_width_ghz slot_width_ghz "
+    "bandwidth_ghz spectrum_ghz",
+    GHZ,
+)
 NODE_ID = Column("id node_id node")
 LABEL = Column("label name location_name node_name city location site")
 LONGITUDE = Column("longitude lon long lng")
@@ -98,12 +108,13 @@ def squeeze(text: str) -> str:
 @lru_cache(maxsize=32)
 def _spellings(column: Column) -> dict[str, tuple[int, str]]:
     """Each name, alone and run together with a unit: its rank, and that unit."""
-    return {
-        squeeze(name) + joint + unit: (rank, unit)
-        for rank, name in enumerate(column.names.split())
-        for unit in ("", *column.units)
-        for joint in (("", "in") if unit else ("",))
-    }
+    spellings = {}
+    for rank, name in enumerate(column.names.split()):
+        suffix = name.partition("_")[2].rpartition("_")[2]
+        spellings[squeeze(name)] = rank, suffix if suffix in column.units else ""
+        for unit in column.units:
+            spellings[squeeze(name) + unit] = spellings[f"{squeeze(name)}in{unit}"] = rank, unit
+    return spellings
 
 
 @lru_cache(maxsize=4096)
@@ -118,6 +129,10 @@ def find_column(headers: Sequence[str], column: Column) -> list[Match]:
     spellings = _spellings(column)
     for at, header in enumerate(headers):
         name, bracketed = _split(header)
+        if bracketed in THZ and not column.units:
+            continue  # "From (THz)" is not a node
+        if name not in spellings and name + bracketed in spellings:  # "Width (GHz)" is width_ghz
+            name += bracketed
         if name in spellings:
             rank, unit = spellings[name]
             ranked.setdefault(rank, []).append(Match(at, header, bracketed or unit))

@@ -55,8 +55,9 @@ class Sheet(ABC):
     def place(self, row: int) -> str:
         return f"{f'sheet {self.title!r}, ' if self.title else ''}row {row + 1}"
 
-    def error(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.where}, {self.place(row)}: {cause}.")
+    def error(self, row: int, cause: str, *more_rows: int) -> InputError:
+        others = "".join(f" and {self.place(other).rpartition(', ')[2]}" for other in more_rows)
+        return InputError(f"{self.where}, {self.place(row)}{others}: {cause}.")
 
     def blocks(self, start: int, width: int, wanted: Sequence[int]) -> Iterator[list[pa.Array]]:
         """The wanted columns of the rows from `start` on, some rows at a time."""
@@ -180,10 +181,10 @@ class _Worksheet(Sheet):
                 cells += len(row)
                 if cells > _MOST_CELLS or number >= self.most_rows:
                     raise self.error(number, "the sheet is too large. Save it as CSV")
-                yield [_cell_text(value) for value in row]
+                yield [cell_text(value) for value in row]
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float):  # a fourth decimal keeps 1.125 from looking like a thousand
         return re.sub(r"(\.\d{3})$", r"\g<1>0", str(value).removesuffix(".0"))
     return "" if value is None else str(value)

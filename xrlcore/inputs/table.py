@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, from_validation, quote
 from xrlcore.inputs.columns import GBPS, Column, Match, find_column, is_total, squeeze
 from xrlcore.inputs.notes import note_skipped
-from xrlcore.inputs.numbers import BadCell, parse_numbers, refuse
+from xrlcore.inputs.numbers import BadCell, matches, parse_numbers, refuse
 from xrlcore.inputs.sheets import WEAK_DELIMITERS, Sheet
 from xrlcore.text import clean_name, unescape_cell
+
+T = TypeVar("T")
+U = TypeVar("U")
+M = TypeVar("M", bound=BaseModel)
 
 # What a row of units may hold for a column that we do not convert, and for one that has no unit.
 _OTHER_UNITS = {*GBPS} - {"g"} | {"erlang", "erlangs", "deg", "degrees", "bits", "slots", "hhmmss"}
@@ -56,6 +63,10 @@ class Table:
         """The headers of the columns that nothing reads."""
         used = {match.at for match in self.found.values()}
         return [header for at, header in enumerate(self.headers) if header and at not in used]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any("".join(row).strip() for row in islice(self.sheet.rows(), self.start, None))
 
     def batches(self) -> Iterator[Rows]:
         """The rows that are not empty, in bounded memory. There is at least one."""
@@ -100,8 +111,41 @@ class Rows:
     def cell(self, column: Column, index: int) -> str:
         return str(self.cells[column][index].as_py())
 
-    def error(self, index: int, cause: str) -> InputError:
-        return self.table.sheet.error(int(self.numbering[index]), cause.rstrip("."))
+    def error(self, index: int | Sequence[int], cause: str) -> InputError:
+        first, *others = np.atleast_1d(self.numbering[np.array(index)]).tolist()
+        return self.table.sheet.error(first, cause.rstrip("."), *others)
+
+    def emptied(self, column: Column, pattern: str) -> Rows:
+        """These rows, without the cells that only spell out that they hold nothing."""
+        if column not in self.cells:
+            return self
+        cells = pc.if_else(
+            matches(self.cells[column], f"(?i)^({pattern})$"), "", self.cells[column]
+        )
+        return replace(self, cells={**self.cells, column: cells})
+
+    def each(self, convert: Callable[[T], U], values: Iterable[T]) -> list[U]:
+        """Convert one value a row. An `InputError` gets the row's place."""
+        converted = []
+        for at, value in enumerate(values):
+            try:
+                converted.append(convert(value))
+            except InputError as error:
+                raise self.error(at, str(error)) from None
+        return converted
+
+    def build(self, model: type[M], **fields: Iterable[Any]) -> tuple[M, ...]:
+        """A model for each row, from the values of each field. NaN stands for a missing one."""
+
+        def built(values: tuple[Any, ...]) -> M:
+            plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+            given = [None if value != value else value for value in plain]
+            try:
+                return model(**dict(zip(fields, given, strict=True)))
+            except ValidationError as error:
+                raise from_validation(error, ()) from None
+
+        return tuple(self.each(built, zip(*fields.values(), strict=True)))
 
     @contextmanager
     def checking(self, column: Column) -> Iterator[pa.Array]:
@@ -116,6 +160,11 @@ class Rows:
     def require(self, column: Column, holds: NDArray[np.bool_], cause: str) -> None:
         with self.checking(column):
             refuse(~holds, cause)
+
+    def texts(self, column: Column) -> list[str]:
+        """The cells as they are written. None may be empty."""
+        self.require(column, np.asarray(pc.not_equal(self.cells[column], "")), "is empty")
+        return [unescape_cell(cell) for cell in self.cells[column].to_pylist()]
 
     def names(self, column: Column, optional: bool = False) -> list[str]:
         if optional and column not in self.cells:
@@ -158,7 +207,7 @@ def find_table(
 ) -> Table | None:
     """The table whose header has the required columns, whatever stands above it.
 
-    Among a workbook's sheets, one whose title matches the pattern `titles` comes first, and then
+    Among a workbook's sheets, one whose title named the pattern `titles` comes first, and then
     the one with the most columns.
     """
     tables = [table for sheet in sheets if (table := _table_in(sheet, required, optional))]
@@ -206,12 +255,12 @@ def require_table(
 def _table_in(sheet: Sheet, required: Sequence[Column], optional: Sequence[Column]) -> Table | None:
     for at, row in enumerate(sheet.head):
         if all(find_column(row, column) for column in required):
-            found = {c: matches for c in (*required, *optional) if (matches := find_column(row, c))}
+            found = {c: named for c in (*required, *optional) if (named := find_column(row, c))}
             for first, *others in found.values():
                 if others:
                     both = f"{quote(first.header)} and {quote(others[0].header)}"
                     raise sheet.error(at, f"the columns {both} say the same thing. Keep one")
-            columns = {column: matches[0] for column, matches in found.items()}
+            columns = {column: named[0] for column, named in found.items()}
             return _past_units(Table(sheet, row, at, at + 1, columns))
     return None
 

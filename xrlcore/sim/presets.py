@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import logging
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, quote, unknown
-from xrlcore.inputs.notes import gathering
+from xrlcore.inputs.notes import gathering, note
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SETTINGS_BYTES
 from xrlcore.locations import study_folders
@@ -20,8 +20,23 @@ from xrlcore.sim import spellings
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
 
-KEYS = (*(key for key in Scenario.model_fields if key != "notes"), "default_km")
-FILE_KEYS = ("topology", "traffic", "modulations", "routes")
+KEYS = (
+    *(key for key in Scenario.model_fields if key != "notes"),
+    "default_km",
+    "fibres",
+    "equipment",
+)
+FILE_KEYS = (
+    "topology",
+    "traffic",
+    "modulations",
+    "routes",
+    "transceivers",
+    "equipment",
+    "fibres",
+    "reserved",
+    "lightpaths",
+)
 """The keys whose value may name a file."""
 
 _NSFNET_320 = {"topology": "nsfnet", "slots": 320, "spectrum": "shared", "traffic": "deeprmsa"}
@@ -64,9 +79,10 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     topology = read_topology((before | written)["topology"], default_km)
     if "topology" in overrides:
         _check_inherited(before, overrides, topology, default_km)
-    resolved, notes = _resolve(written, topology)
-    kept = [(key, text) for key, text in settled.get("notes", ()) if key not in written]
-    return _build(settled | resolved | {"notes": (*kept, *notes)})
+    _check_grid_is_kept(settled, written)
+    scenario = _resolve(settled, written, topology)
+    load = written.get("load")
+    return _at_blocking(scenario, load) if _is_blocking(load) else scenario
 
 
 def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
@@ -118,11 +134,18 @@ def _read(path: Path) -> dict[str, Any]:
 def _check_inherited(
     before: Mapping[str, Any], overrides: Mapping[str, Any], topology: Topology, default_km: Any
 ) -> None:
-    """Traffic and routes refer to one network's nodes. They pass only to one linked alike."""
-    for key, neutral in (("traffic", "uniform"), ("routes", "shortest")):
-        if key in overrides or before.get(key) in (None, neutral, "demands"):
+    """Some keys refer to one network's nodes. They pass only to a network that is linked alike."""
+    neutrals = {
+        "traffic": "uniform",
+        "routes": "shortest",
+        "lightpaths": "none",
+        "reserved": "none",
+    }
+    for key, neutral in neutrals.items():
+        if key in overrides or before.get(key) in (None, (), [], neutral, "demands"):
             continue
-        old = read_topology(before.get("topology", topology), default_km)
+        with gathering(pass_on=False):
+            old = read_topology(before.get("topology", topology), default_km)
         if (len(old.nodes), set(old.link_between)) != (
             len(topology.nodes),
             set(topology.link_between),
@@ -133,35 +156,63 @@ def _check_inherited(
             )
 
 
+def _check_grid_is_kept(settled: Mapping[str, Any], written: Mapping[str, Any]) -> None:
+    """A scenario holds its ranges as slots, which another grid would move to other frequencies."""
+    held = [key for key in ("lightpaths", "reserved") if settled.get(key) and key not in written]
+    for key in ("slot_ghz", "start_thz"):
+        if held and written.get(key, settled[key]) != settled[key]:
+            raise InputError(
+                f"The scenario's {held[0]!r} lie on the grid of {key} = {settled[key]:g}. To "
+                f"change that, override them too: {held[0]}=none, or a file."
+            )
+
+
 def _resolve(
-    written: Mapping[str, Any], topology: Topology
-) -> tuple[dict[str, Any], list[tuple[str, str]]]:
-    """Replace names, file names and shorthands by their data. Also returns the readers' notes."""
-    readers = {
-        "traffic": lambda value: spellings.traffic(value, topology),
-        "routes": lambda value: spellings.routes(value, topology),
-        "modulations": spellings.modulations,
-        "bit_rates": spellings.bit_rates,
-        "max_km": lambda value: None if value == "none" else value,
+    settled: Mapping[str, Any], written: Mapping[str, Any], topology: Topology
+) -> Scenario:
+    """Replace names, file names and shorthands by the data that they stand for."""
+    notes = [(key, text) for key, text in settled.get("notes", ()) if key not in written]
+
+    def read(key: str, spelling: Callable[..., Any], *context: Any) -> Any:
+        with gathering() as said:
+            value = spelling(written.get(key), *context)
+        notes.extend((key, text) for text in said)
+        return value
+
+    topology = read("fibres", spellings.fibres, topology)
+    from_gnpy = read("equipment", spellings.equipment, written.get("topology"), topology)
+    values = {**settled, "topology": topology, **from_gnpy}
+    values |= {key: written[key] for key in written.keys() - {"topology", "fibres", "equipment"}}
+    spelt: dict[str, tuple[Any, ...]] = {
+        "traffic": (spellings.traffic, topology),
+        "routes": (spellings.routes, topology),
+        "modulations": (spellings.modulations,),
+        "transceivers": (spellings.transceivers,),
+        "bit_rates": (spellings.bit_rates,),
+        "max_km": (spellings.optional_number,),
+        "add_drop_gsnr_db": (spellings.optional_number,),
     }
-    resolved, notes = {**written, "topology": topology}, []
-    for key, read in readers.items():
-        if key in written:
-            with gathering() as said:
-                resolved[key] = read(written[key])
-            notes += [(key, text) for text in said]
-    return resolved, notes
+    values |= {key: read(key, *spelling) for key, spelling in spelt.items() if key in written}
+    if _is_blocking(values.get("load")):
+        values["load"] = 1
+    if values.get("transceivers") and written.get("modulations", "default") != "default":
+        note("The key 'modulations' is not used, because 'transceivers' take its place.")
 
-
-def _build(values: dict[str, Any]) -> Scenario:
-    load = values.get("load")
-    to_find = isinstance(load, str) and load.rstrip().endswith("%")
-    scenario = Scenario.build(**values | ({"load": 1} if to_find else {}))
+    # Ranges are read last, against the grid that the other keys have settled.
+    ranges = {"reserved": spellings.reserved, "lightpaths": spellings.lightpaths}
+    ranges = {key: spelling for key, spelling in ranges.items() if key in written}
+    scenario = Scenario.build(**values | dict.fromkeys(ranges, ()))
+    for key, spelling in ranges.items():
+        scenario = scenario.replace(**{key: read(key, spelling, scenario)})
     if scenario.routes:
         from xrlcore.network.tables.routes import check_coverage
 
         check_coverage(scenario.topology, scenario.routes, scenario.traffic)
-    return _at_blocking(scenario, str(load)) if to_find else scenario
+    return scenario.model_copy(update={"notes": tuple(notes)})
+
+
+def _is_blocking(load: Any) -> bool:
+    return isinstance(load, str) and load.rstrip().endswith("%")
 
 
 @lru_cache(maxsize=8)

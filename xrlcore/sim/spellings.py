@@ -1,4 +1,4 @@
-"""The ways to write a scenario's traffic, bit rates, modulations and routes."""
+"""The ways to write a scenario's keys: names, files, inline rows and shorthands."""
 
 from __future__ import annotations
 
@@ -6,14 +6,20 @@ import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_BIT_RATES
 from xrlcore.network.builtin import DEEPRMSA_DEMANDS, NSFNET
+from xrlcore.network.inventory import LitLightpath, Reserved
+from xrlcore.network.modes import Mode
 from xrlcore.network.modulation import MODULATION_TABLES
 from xrlcore.network.topology import Demand, Topology
+from xrlcore.sim.scenario import Scenario
+
+if TYPE_CHECKING:
+    from xrlcore.network.tables.grid import Grid
 
 TRAFFIC_NAMES = ("uniform", "demands", "deeprmsa")
 
@@ -72,6 +78,60 @@ def _modulation(row: Any) -> Any:
     return row
 
 
+def fibres(value: Any, topology: Topology) -> Topology:
+    if _is_none(value):
+        return topology
+    from xrlcore.network.tables.fibres import with_listed_fibres
+
+    return with_listed_fibres(_table("fibres", value), topology)
+
+
+def equipment(value: Any, source: Any, topology: Topology) -> dict[str, Any]:
+    """The keys that it fills in. `source` is what the key `topology` was given as."""
+    if _is_none(value):
+        return {}
+    from xrlcore.network.readers.gnpy_equipment import NEEDS_GNPY_TOPOLOGY, read_equipment
+
+    if not isinstance(value, str | Path):
+        raise InputError(f"Bad value {quote(value)} for 'equipment': it should be a file.")
+    if not isinstance(source, str | Path) or not is_file(Path(source)):
+        raise InputError(NEEDS_GNPY_TOPOLOGY)
+    return read_equipment(_file("equipment", value, ("none",)), Path(source), topology)
+
+
+def transceivers(value: Any) -> Any:
+    if _is_none(value):
+        return None
+    from xrlcore.network.tables.transceivers import read_transceivers
+
+    return value if _holds(value, Mode) else read_transceivers(_table("transceivers", value))
+
+
+def reserved(value: Any, scenario: Scenario) -> Any:
+    if _is_none(value):
+        return ()
+    if _holds(value, Reserved):
+        return value
+    from xrlcore.network.tables.reserved import read_reserved
+
+    return read_reserved(_table("reserved", value), scenario.topology, _grid(scenario))
+
+
+def lightpaths(value: Any, scenario: Scenario) -> Any:
+    if _is_none(value):
+        return ()
+    if _holds(value, LitLightpath):
+        return value
+    from xrlcore.network.tables.lightpaths import read_lightpaths
+
+    table, shared = _table("lightpaths", value), scenario.spectrum == "shared"
+    return read_lightpaths(table, scenario.topology, _grid(scenario), scenario.reserved, shared)
+
+
+def optional_number(value: Any) -> Any:
+    return None if isinstance(value, str) and value == "none" else value
+
+
 def bit_rates(value: Any) -> tuple[tuple[float, float], ...]:
     """(Gb/s, weight) from 100, [100, 400], {100: 3, 400: 1}, "100:3/400:1" or "25..100"."""
     try:
@@ -109,6 +169,25 @@ def _number(value: Any) -> float:
     if isinstance(value, bool) or not math.isfinite(float(value)):
         raise ValueError
     return float(value)
+
+
+def _is_none(value: Any) -> bool:
+    return value is None or (isinstance(value, str | list | tuple) and value in ("none", [], ()))
+
+
+def _holds(value: Any, kind: type) -> bool:
+    """Whether it is already as a scenario keeps it."""
+    return isinstance(value, list | tuple) and all(isinstance(row, kind) for row in value)
+
+
+def _table(key: str, value: Any) -> Any:
+    return _file(key, value, ("none",)) if isinstance(value, str | Path) else value
+
+
+def _grid(scenario: Scenario) -> Grid:
+    from xrlcore.network.tables.grid import Grid
+
+    return Grid(scenario.slots, scenario.slot_ghz, scenario.start_thz)
 
 
 def _file(key: str, value: str | Path, names: tuple[str, ...]) -> Path:

@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
 
 import numpy as np
-import pyarrow.compute as pc
-from pydantic import ValidationError
+from numpy.typing import NDArray
 
-from xrlcore.errors import from_validation
-from xrlcore.inputs.columns import KM, Column
-from xrlcore.inputs.numbers import matches
+from xrlcore.inputs.columns import KM, SLOTS, WIDTH, Column, find_column
+from xrlcore.inputs.notes import note
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import Rows, require_table
+from xrlcore.inputs.table import Rows, find_table, require_table
 from xrlcore.network.modulation import Modulation
 
 _NAME = Column("name modulation format modulation_format")
 _BITS = Column("bits bits_per_symbol m spectral_efficiency")
-_REACH = Column("reach max_reach maximum_reach max_length maximum_length max_km km distance", KM)
-_UNLIMITED = r"(?i)^(inf|infinite|infinity|∞|unlimited|any|none|-)$"
+REACH = Column(
+    "reach_km reach max_reach maximum_reach max_length maximum_length max_km km distance", KM
+)
+_ANY_WIDTH = Column("width channel_width baud_rate symbol_rate")
+_USE_MODES = "For modes of a fixed width, give it as 'transceivers': name, gbps, ghz and reach_km"
 
 
 def read_modulations(path: Path) -> tuple[Modulation, ...]:
     """Columns `name`, `bits` and `reach`. A format with no reach serves any length."""
-    table = require_table(open_sheets(Path(path), 1000), (_NAME, _BITS, _REACH), (), "modul")
+    sheets = open_sheets(Path(path), 1000)
+    if not find_table(sheets, (_BITS,), titles="modul") and (modes := find_table(sheets, (WIDTH,))):
+        raise modes.error(f"it has widths, and no column 'bits'. {_USE_MODES}")
+    table = require_table(sheets, (_NAME, _BITS, REACH), (), "modul")
     rows = table.read()
-    reach = pc.if_else(matches(rows.cells[_REACH], _UNLIMITED), "", rows.cells[_REACH])
-    rows = Rows(table, {**rows.cells, _REACH: reach}, rows.numbering)
-    numbers = np.column_stack([rows.numbers(_BITS), rows.numbers(_REACH, optional=True)]).tolist()
-    modulations = []
-    for at, (name, (bits, km)) in enumerate(zip(rows.names(_NAME), numbers, strict=True)):
-        try:
-            reach_km = None if math.isnan(km) else km
-            modulations.append(Modulation(name=name, bits=bits, reach_km=reach_km))
-        except ValidationError as error:
-            raise rows.error(at, str(from_validation(error, ()))) from None
-    return tuple(modulations)
+    if any(find_column(table.skipped, column) for column in (WIDTH, SLOTS, _ANY_WIDTH)):
+        note(
+            f"{table.sheet.where}: its widths are NOT used. A modulation format's width follows "
+            f"from the bit rate and its bits. {_USE_MODES}."
+        )
+    return rows.build(
+        Modulation, name=rows.names(_NAME), bits=rows.numbers(_BITS), reach_km=reaches(rows)
+    )
+
+
+def reaches(rows: Rows) -> NDArray[np.float64]:
+    """In km, and NaN for any length."""
+    unlimited = "inf|infinite|infinity|∞|unlimited|any|none|-"
+    return rows.emptied(REACH, unlimited).numbers(REACH, optional=True)

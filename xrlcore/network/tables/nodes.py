@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -35,15 +37,40 @@ def node_positions(topology: Topology, rows: Rows, column: Column) -> NDArray[np
 
 def node_path(topology: Topology, route: str | Sequence[Any]) -> tuple[int, ...]:
     """A loop-free path, from a list of ids or labels, or from text such as "A|C|B"."""
-    names = route
-    if isinstance(route, str):
-        if re.fullmatch(r"\[.*\]", route):  # as Python prints a list
-            route = re.sub("['\"]", "", route[1:-1])
-        names = route.split(next((mark for mark in _SEPARATORS if mark in route), "|"))
+    names = _split(route) if isinstance(route, str) else route
     path = tuple(node_position(topology, str(name).strip()) for name in names)
     if not 2 <= len(set(path)) == len(path):
         raise InputError(f"The route {quote(route)} needs two nodes or more, and none twice.")
     for a, b in pairwise(path):
-        if (a, b) not in topology.link_between:
-            raise InputError(f"No link joins {topology.labels[a]!r} and {topology.labels[b]!r}.")
+        _check_link(topology, a, b)
     return path
+
+
+def path_text(topology: Topology, path: Sequence[int]) -> str:
+    """The cell that `node_path` reads as this path."""
+    names = [topology.labels[node] for node in path]
+    if names[0].startswith(("[", "#")) or any("|" in name for name in names):
+        return json.dumps(names, ensure_ascii=False)
+    return "|".join(names)
+
+
+def linked_nodes(topology: Topology, source: str, target: str) -> tuple[int, int]:
+    """The positions of a link's two nodes."""
+    if not (source and target):
+        raise InputError(f"{quote(source or target)} is only one end of a link.")
+    a, b = node_position(topology, source), node_position(topology, target)
+    _check_link(topology, a, b)
+    return a, b
+
+
+def _check_link(topology: Topology, a: int, b: int) -> None:
+    if (a, b) not in topology.link_between:
+        raise InputError(f"No link joins {topology.labels[a]!r} and {topology.labels[b]!r}.")
+
+
+def _split(route: str) -> list[Any]:
+    if re.fullmatch(r"\[.*\]", route):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(route))
+        route = re.sub("['\"]", "", route[1:-1])  # as Python prints a list
+    return route.split(next((mark for mark in _SEPARATORS if mark in route), "|"))

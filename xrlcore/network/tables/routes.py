@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import combinations
 from pathlib import Path as FilePath
 from typing import Any
@@ -16,7 +17,6 @@ from xrlcore.inputs.table import find_table, require_table
 from xrlcore.network.routes import Path
 from xrlcore.network.tables.nodes import node_path
 from xrlcore.network.topology import Demand, Topology
-from xrlcore.text import unescape_cell
 
 _NODES, _RANK = Column("nodes path node_list"), Column("route rank")
 _NODES_ALONE = Column("nodes path node_list route")
@@ -26,12 +26,9 @@ def read_routes(path: FilePath, topology: Topology) -> tuple[Path, ...]:
     """A column `nodes`, best route first unless a column `route` ranks them."""
     sheets = open_sheets(FilePath(path))
     table = find_table(sheets, (_NODES, _RANK)) or require_table(sheets, (_NODES_ALONE,))
-    rows, paths = table.read(), []
-    for at, cell in enumerate(rows.cells[_NODES if _NODES in table else _NODES_ALONE].to_pylist()):
-        try:
-            paths.append(node_path(topology, unescape_cell(cell)))
-        except InputError as error:
-            raise rows.error(at, str(error)) from None
+    rows = table.read()
+    cells = rows.texts(_NODES if _NODES in table else _NODES_ALONE)
+    paths = rows.each(partial(node_path, topology), cells)
     if _RANK in table:
         paths = [paths[at] for at in np.argsort(rows.numbers(_RANK), kind="stable")]
     return _both_ways_alike(paths, topology, table.sheet.where)

@@ -1,0 +1,33 @@
+"""How many fibres some links have, in place of what the topology says."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from xrlcore.inputs.columns import FIBRES, SOURCE, TARGET
+from xrlcore.inputs.given import given_sheets
+from xrlcore.inputs.table import require_table
+from xrlcore.limits import MAX_FIBRES, MAX_LINKS
+from xrlcore.network.tables.nodes import linked_nodes
+from xrlcore.network.topology import Topology
+
+
+def with_listed_fibres(value: Any, topology: Topology) -> Topology:
+    """From a file or inline rows of `source`, `target` and `fibres`."""
+    columns = (SOURCE, TARGET, FIBRES)
+    sheets = given_sheets("fibres", value, columns, (), 2 * MAX_LINKS)
+    rows = require_table(sheets, columns, (), "fib").read()
+    counts = rows.numbers(FIBRES)
+    possible = np.isin(counts, range(1, MAX_FIBRES + 1))
+    rows.require(FIBRES, possible, f"should be a whole number from 1 to {MAX_FIBRES}")
+    pairs = zip(rows.names(SOURCE), rows.names(TARGET), strict=True)
+    first_row: dict[int, int] = {}
+    for at, ends in enumerate(rows.each(lambda pair: linked_nodes(topology, *pair), pairs)):
+        link = topology.link_between[ends]
+        earlier = first_row.setdefault(link, at)
+        if counts[earlier] != counts[at]:
+            label = topology.link_label(link)
+            raise rows.error((earlier, at), f"they give {label} different numbers of fibres")
+    return topology.with_fibres({link: int(counts[at]) for link, at in first_row.items()})
