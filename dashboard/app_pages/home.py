@@ -2,25 +2,32 @@
 
 import streamlit as st
 
-from ui import changes, show, state
+from ui import changes, show, state, transport
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.headline import contests, lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
 
+_NEAR = 10_000  # requests in which Home looks for a rejection to draw
+
 
 def show_figures(study: Study | None) -> None:
-    found = contests(study) if study else []
+    found = contests(study, featured=run.policy) if study else []
     if not study or not found:
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
+    if run.trace or run.open_scenario().fingerprint != study.scenario.fingerprint:
+        st.markdown(
+            f":orange-badge[not your setting] These figures are for the study's own "
+            f"{study.scenario.load:g} Erlang of random traffic."
+        )
     for contest in found:
         own_slots = contest.agent == "priced"
         change = "" if contest.change is None else f"{contest.change:+.0%} against "
         agent, heuristic = st.columns(2)
         agent.metric(
-            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.agent})'} rejects",
+            f"{'The agent' if own_slots else 'The PPO agent'} {contest.agent} rejects",
             percent(contest.blocking),
             f"{change}{contest.heuristic}" if change else None,
             delta_color="inverse",
@@ -44,37 +51,39 @@ def show_figures(study: Study | None) -> None:
         if accuracy
         else ""
     )
+    seeds = max(contest.seeds for contest in found)
+    means = " and ".join(contest.agent for contest in found if contest.seeds > 1)
+    mean = f" For {means}, this is the mean over {seeds} training seeds." if means else ""
     st.caption(
         f"Each policy met the same {study.settings.requests:,} unseen requests at "
-        f"{study.scenario.load:g} Erlang.{imitation}"
+        f"{study.scenario.load:g} Erlang.{mean}{imitation}"
     )
 
 
 def show_rejection() -> None:
     """The next rejection of the viewer's run, on the map."""
     from ui.verdict import verdict_lines
-    from xrlcore.diagnosis.causes import check_routes
-    from xrlcore.plots.live_view import moment_map
+    from xrlcore.plots.live_view import route_map
+    from xrlcore.plots.route_table import Side
 
     moment = state.moment()
-    number = run.replay().find(moment.number, within=10_000)
+    number = run.replay().find(moment.number, within=_NEAR)
     if number is not None:
         moment = state.moment(Place(run, number))
-    checks = check_routes(moment)
-    with st.container(border=True):
-        st.caption(f"Request {moment.number:,}, decided just now by {escape_markdown(run.policy)}")
-        verdict_lines(moment, checks, "home_verdict")
+    side = Side(run.replay(), moment)
+    traffic = "from the trace" if run.trace else f"at {run.open_scenario().load:g} Erlang"
+    with st.container(border=True, gap="xsmall"):
+        if number is None:
+            st.markdown(f"No rejection in the next {_NEAR:,} requests, so here is an accepted one.")
+        policy = escape_markdown(run.policy)
+        st.caption(f"Request {moment.number:,} {traffic}, decided just now by {policy}")
+        verdict_lines(moment, side.checks, "home_verdict")
         with st.container(width=720):
-            show.picture(moment_map(moment, checks), "map")
-        routes = (
-            "Dashed routes had no room"
-            if number is not None
-            else "No rejection lies near; raise the load on Live"
-        )
-        st.caption(f"{routes}. Thicker grey links are fuller.")
+            show.picture(route_map([side]), "map")
+        st.caption("Dashed routes had no room. Thicker grey links are fuller.")
 
 
-st.title("Why was this request rejected?")
+st.title("Why was this request rejected?", anchor=False)
 left, right = st.columns([5, 6], gap="large")
 with left:
     st.markdown(
@@ -93,6 +102,9 @@ with left:
     show_figures(run.open_study())
 with right:
     if wants_rejection:
-        state.open_page("why", Place(run, run.replay().find(state.request()) or state.request()))
+        number = transport.search("rejection", transport.find_rejection, state.request())
+        if number is not None:
+            state.open_page("why", Place(run, number))
+        transport.show_notice()
     changes.banner()
     show_rejection()

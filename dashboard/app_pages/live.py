@@ -6,11 +6,10 @@ import streamlit as st
 
 from ui import changes, fields, show, state, transport
 from ui.run_bar import run_bar
-from ui.verdict import verdict_lines
 from xrlcore import serving
-from xrlcore.diagnosis.causes import check_routes
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.live_view import live_view
+from xrlcore.plots.route_table import Side
 from xrlcore.serving import Place
 from xrlcore.sim.replay import next_disagreement
 
@@ -26,16 +25,12 @@ def find_disagreement(start: int, within: int) -> int | None:
     return next_disagreement(run.replay(), (rival_of(run) or run).replay(), start, within)
 
 
-def show_run(run: Run, side: str = "") -> None:
-    """`side` is "left" or "right" when two runs share the page."""
-    moment = state.moment(Place(run, state.request()))
-    checks = check_routes(moment)
-    verdict_lines(moment, checks, f"verdict_{side}", named=bool(side))
-    tick = 0 if side == "right" else transport.seconds_a_frame()
-    markup = live_view(run.replay(), moment, checks, compact=bool(side))
-    clicked = show.picture(markup, f"board_{side}", tick, transport.tick)
-    if clicked is not None:
-        state.open_page("why", Place(run, clicked))
+def show_runs(runs: list[Run]) -> None:
+    sides = [Side(run.replay(), state.moment(Place(run, state.request()))) for run in runs]
+    tick = transport.seconds_a_frame()
+    if clicked := show.moving_picture(live_view(sides), "board", tick, transport.tick):
+        number, side = clicked
+        state.open_page("why", Place(runs[side], number))
 
 
 def controls(run: Run, has_rival: bool) -> None:
@@ -60,22 +55,15 @@ def controls(run: Run, has_rival: bool) -> None:
 def live() -> None:
     run = state.run()
     rival = rival_of(run)
-    with st.container(gap="xsmall"):
+    with st.container(key="live", gap=None):
         with fields.form("transport", horizontal=True, vertical_alignment="center", gap="xsmall"):
             controls(run, bool(rival))
-        with st.container():
+        with st.container():  # always there, so that the picture below is not built anew
             changes.banner()
-        if rival:
-            left, right = st.columns(2, gap="medium")
-            with left, st.container(gap="xsmall"):
-                show_run(run, "left")
-            with right, st.container(gap="xsmall"):
-                show_run(rival, "right")
-        else:
-            show_run(run)
+        show_runs([run, rival] if rival else [run])
 
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(key="live_run", horizontal=True, vertical_alignment="bottom"):
     names = dict.fromkeys(["", *serving.policy_names(run_bar()), *state.chosen("versus")])
     fields.select(
         "Side by side with", "versus", names, format_func=lambda name: name or "nobody", width=170

@@ -6,7 +6,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.shown !== data.html) root.innerHTML = root.shown = data.html;
   root.onclick = (event) => {
     const request = event.target.closest("[data-request]")?.dataset.request;
-    if (request) setTriggerValue("clicked", Number(request));
+    const side = event.target.closest("[data-side]")?.dataset.side ?? 0;
+    if (request) setTriggerValue("clicked", [Number(request), Number(side)]);
   };
 
   const ask = () => {

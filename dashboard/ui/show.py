@@ -20,13 +20,16 @@ if TYPE_CHECKING:
 _SCRIPT = Path(__file__).with_name("picture.js").read_text(encoding="utf-8")
 
 
-def picture(
-    html: Markup, key: str, tick: float = 0, on_tick: Callable[[], None] = lambda: None
-) -> int | None:
-    """Show `xrlcore.plots` markup. Returns the request that was just clicked in it, if any.
+def picture(html: Markup, key: str) -> int | None:
+    """Show `xrlcore.plots` markup. Returns the request that was just clicked in it, if any."""
+    clicked = moving_picture(html, key, 0, lambda: None)
+    return clicked[0] if clicked else None
 
-    With `tick`, `on_tick` is called and the page or fragment rerun every so many seconds.
-    """
+
+def moving_picture(
+    html: Markup, key: str, tick: float, on_tick: Callable[[], None]
+) -> tuple[int, int] | None:
+    """Calls `on_tick` and reruns every `tick` seconds. Returns a click's request and side."""
     component = st.components.v2.component("picture", html="<div></div>", js=_SCRIPT)
     result = component(
         key=key,
@@ -35,7 +38,7 @@ def picture(
         on_tick_change=on_tick,
     )
     clicked = result.get("clicked")
-    return clicked if isinstance(clicked, int) else None
+    return (int(clicked[0]), int(clicked[1])) if clicked else None
 
 
 def chart(

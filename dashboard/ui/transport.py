@@ -57,23 +57,39 @@ def pause() -> None:
 def jump(what: str, find: Callable[[int, int], int | None]) -> None:
     """Pause at the next `what`. `find` takes the first request to try, and how many."""
     st.session_state.playing = False
-    first, deadline = state.request() + 1, time.monotonic() + _SEARCH_SECONDS
-    found, searched = None, 0
-    while found is None and searched < _SEARCHED and time.monotonic() < deadline:
-        found, searched = find(first + searched, _STRIDE), searched + _STRIDE
-    if found is None:
-        left = min(searched, state.run().replay().length - first)
-        none = f"No {what} in the next {plural(left, 'request')}."
-        st.session_state.notice = none if left else "This is the last request."
-    state.go(request=found)
+    state.go(request=search(what, find, state.request() + 1))
+
+
+def search(what: str, find: Callable[[int, int], int | None], first: int) -> int | None:
+    """The first `what` from request `first` on. If there is none, `show_notice` will say so."""
+    deadline, searched = time.monotonic() + _SEARCH_SECONDS, 0
+    while searched < _SEARCHED and time.monotonic() < deadline:
+        if (found := find(first + searched, _STRIDE)) is not None:
+            return found
+        searched += _STRIDE
+    left = min(searched, state.run().replay().length - first)
+    none = f"No {what} in the next {plural(left, 'request')}."
+    st.session_state.notice = none if left else "This is the last request."
+    return None
+
+
+def find_rejection(start: int, within: int) -> int | None:
+    return state.run().replay().find(start, within=within)
+
+
+def show_notice() -> None:
+    if notice := st.session_state.pop("notice", None):
+        st.toast(notice)
 
 
 def next_rejection() -> None:
-    def find(start: int, within: int) -> int | None:
-        return state.run().replay().find(start, within=within)
-
-    icon = ":material/fast_forward:"
-    st.button("Next rejection", on_click=jump, args=("rejection", find), icon=icon, type="primary")
+    st.button(
+        "Next rejection",
+        on_click=jump,
+        args=("rejection", find_rejection),
+        icon=":material/fast_forward:",
+        type="primary",
+    )
 
 
 def controls() -> None:
@@ -118,8 +134,7 @@ def request_input() -> None:
         label_visibility="collapsed",
         width=120,
     )
-    if notice := st.session_state.pop("notice", None):
-        st.toast(notice)
+    show_notice()
 
 
 def bit_rate_input(key: str, initial: float) -> float:

@@ -12,7 +12,7 @@ Points = NDArray[np.float64]
 
 @lru_cache(maxsize=16)
 def node_positions(topology: Topology, width: float = 560, height: float = 300) -> Points:
-    """(node, 2) within `width` by `height`, y downwards. Crowded nodes are moved apart."""
+    """(node, 2) within `width` by `height`, y downwards. Nodes keep clear of each other."""
     points = np.array([(node.x, node.y) for node in topology.nodes], dtype=float)
     known = np.isfinite(points).all(axis=1)
     if known.sum() < 2 or not np.ptp(points[known], axis=0).any():
@@ -25,8 +25,12 @@ def node_positions(topology: Topology, width: float = 560, height: float = 300) 
     box = np.array([width, height])
     points = _fit(points, box, stretch)
     gap = min(0.62 * np.sqrt(width * height / len(points)), height / 4.5)
+    ends = np.array([(link.a, link.b) for link in topology.links])
     for _ in range(60 if len(points) <= 200 else 10):
-        points = _fit(_spread(points, gap), box, 1.0)
+        points = _spread(points, gap)
+        if len(points) <= 60:
+            points = _off_links(points, ends, gap / 3)
+        points = _fit(points, box, 1.0)
     return points
 
 
@@ -66,3 +70,15 @@ def _spread(points: Points, gap: float) -> Points:
     apart = nudged[:, None] - nudged[None]
     distance = np.maximum(np.linalg.norm(apart, axis=2, keepdims=True), 1e-9)
     return np.asarray(points + 0.2 * (apart / distance * np.maximum(gap - distance, 0)).sum(axis=1))
+
+
+def _off_links(points: Points, ends: NDArray[np.int_], gap: float) -> Points:
+    """Move nodes away from links that pass close by, and would seem to end there."""
+    start, span = points[ends[:, 0]], points[ends[:, 1]] - points[ends[:, 0]]
+    length = np.maximum(np.linalg.norm(span, axis=1), 1e-9)
+    normal = span[:, ::-1] * [-1, 1] / length[:, None]
+    offset = points[:, None] - start
+    along, aside = (offset * span).sum(axis=2) / length**2, (offset * normal).sum(axis=2)
+    is_beside = (along > 0.01) & (along < 0.99)
+    push = np.where(is_beside, np.copysign(np.maximum(gap - np.abs(aside), 0), aside), 0)
+    return np.asarray(points + 0.2 * push @ normal)

@@ -1,4 +1,8 @@
-"""One step of a run at a glance: the map, the spectrum, the routes and the recent requests."""
+"""One step of a run at a glance, or of two runs side by side.
+
+The verdict, the map, the spectrum, the routes and the recent requests are one picture, so that
+they always show the same request.
+"""
 
 from __future__ import annotations
 
@@ -8,116 +12,71 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.diagnosis.causes import CAUSES, RouteCheck
-from xrlcore.diagnosis.costs import costs_of, link_prices
 from xrlcore.diagnosis.text.labels import pair_label, path_label
+from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import MOST_LINKS, free_strip, link_use, spectrum_heatmap
-from xrlcore.plots.theme import route_colour
-from xrlcore.policies.cost.policy import CostPolicy
-from xrlcore.sim.features import route_label
-from xrlcore.sim.records import FREE_BLOCK, INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES, VERDICTS
-from xrlcore.sim.replay import Moment, Replay
-from xrlcore.sim.spectrum import free_blocks
+from xrlcore.plots.route_table import ShownRoute, Side, route_table, shown_routes
+from xrlcore.plots.spectrum import link_use, shown_links, spectrum_heatmap
+from xrlcore.sim.records import VERDICTS
 
 HISTORY = 100
-_MOST_ROUTES = 10  # of the scenario's own; a policy's longer list is cut to five
 
 
-def _route_rows(moment: Moment) -> int:
-    """The same for every request of a run, so that nothing jumps."""
-    return min(moment.network.k, _MOST_ROUTES if moment.policy.uses_features else 5)
+def live_view(sides: Sequence[Side]) -> Markup:
+    """One or two policies on the same request. An element's `data-side` says whose it is."""
+    moments, routes = [side.moment for side in sides], shown_routes(sides)
+    links = shown_links(moments)
+    colours = [_chosen_colour(side, routes) for side in sides]
+    return draw(
+        "live_view.html",
+        sides=sides,
+        verdicts=[verdict_of(side.moment, side.checks) for side in sides],
+        map=route_map(sides),
+        spectrum=spectrum_heatmap(moments, links, colours),
+        left_out=len(moments[0].network.topology.links) - len(links),
+        routes=route_table(sides, routes),
+        histories=[_history_strip(side) for side in sides],
+    )
 
 
-def shown_routes(moment: Moment) -> list[int]:
-    """The first candidates, with the chosen one always among them."""
-    most = _route_rows(moment)
-    shown = list(range(min(len(moment.routes), most)))
-    if most <= moment.action < len(moment.routes):
-        shown[-1] = moment.action
-    return shown
-
-
-def moment_map(moment: Moment, checks: Sequence[RouteCheck]) -> Markup:
-    """Link use, or link prices if the policy has them; the candidate routes; the chosen one."""
-    network, use = moment.network, link_use(moment)
-    routes = [
-        DrawnRoute(
-            checks[x].route.nodes,
-            route_colour(x),
-            f"{route_label(x)}: {path_label(network, checks[x].route)}",
-            chosen=x == moment.action and moment.accepted,
-            fits=checks[x].fits,
+def route_map(sides: Sequence[Side]) -> Markup:
+    """The candidate routes, over the links' use if there is one policy."""
+    moment = sides[0].moment
+    routes = []
+    for shown in shown_routes(sides):
+        takers = [side.moment.policy.name for side in sides if side.took(shown.route)]
+        checks = [side.check_of(shown.route) for side in sides]
+        title = path_label(moment.network, shown.route)
+        routes.append(
+            DrawnRoute(
+                shown.route.nodes,
+                shown.colour,
+                f"{title}, taken by {' and '.join(takers)}" if takers else title,
+                chosen=bool(takers),
+                fits=any(check.fits for check in checks if check),
+            )
         )
-        for x in shown_routes(moment)
-    ]
-    notes, widths, texts = [f"{share:.0%} used" for share in use], use, None
-    if (prices := link_prices(moment)) is not None:
-        # Each link shows its dearer direction, as a multiple of the cheapest link's price.
-        prices = np.nan_to_num(prices).reshape(len(use), -1).max(axis=1)
-        if prices.any():
-            widths = np.sqrt(prices / prices.max())
-            texts = [f"×{ratio:.1f}" for ratio in prices / prices[prices > 0].min()]
-            notes = [f"{note}, price {text}" for note, text in zip(notes, texts, strict=True)]
+    use = link_use(moment).tolist() if len(sides) == 1 else None
     return network_map(
-        network.topology,
-        widths.tolist(),
-        notes,
+        moment.network.topology,
+        use,
+        use and [f"{share:.0%} used" for share in use],
         routes=routes,
-        texts=texts,
         down=moment.before.down,
         ends=(moment.src, moment.dst),
     )
 
 
-def route_table(moment: Moment, checks: Sequence[RouteCheck], compact: bool = False) -> Markup:
-    """Each route's free spectrum and features, and what the policy made of it."""
-    features = moment.route_features[REQUEST_FEATURES:].reshape(-1, ROUTE_FEATURES).tolist()
-    policy, rows = moment.policy, []
-    costs = costs_of(moment).by_action() if isinstance(policy, CostPolicy) else {}
-    for x in shown_routes(moment):
-        check, chosen = checks[x], x == moment.action
-        taken = moment.slot if chosen else -1
-        if taken >= 0:  # a policy that picks slots need not take the first fit
-            blocks = free_blocks(np.logical_and.reduce(check.free))
-            features[x][INIT_INDEX] = taken
-            features[x][FREE_BLOCK] = [size for start, size in blocks if start <= taken][-1]
-        rows.append(
-            {
-                "x": x,
-                "path": path_label(moment.network, check.route),
-                "check": check,
-                "reason": CAUSES[check.cause],
-                "strip": free_strip(
-                    np.logical_and.reduce(check.free), check.needed, route_colour(x), taken
-                ),
-                "features": features[x],
-                "probability": moment.probabilities[x],
-                "cost": costs.get(x),
-                "chosen": chosen,
-            }
-        )
-    return draw(
-        "routes.html",
-        rows=rows,
-        blank=_route_rows(moment) - len(rows),
-        hidden=len(moment.routes) - len(rows),
-        reject={
-            "probability": moment.probabilities[-1],
-            "cost": costs.get(moment.network.k),
-            "chosen": moment.action == moment.network.k,
-        },
-        masks=moment.policy.uses_mask,
-        unit=policy.unit if isinstance(policy, CostPolicy) else None,
-        compact=compact,
-    )
+def _chosen_colour(side: Side, routes: Sequence[ShownRoute]) -> str:
+    return next((shown.colour for shown in routes if side.took(shown.route)), "none")
 
 
-def history_strip(replay: Replay, number: int) -> Markup:
+def _history_strip(side: Side) -> Markup:
     """The latest requests, oldest first. Rejections stand taller."""
+    number = side.moment.number
     first = max(number + 1 - HISTORY, 0)
-    log, network = replay.log(first, number + 1), replay.policy.network
+    log, network = side.replay.log(first, number + 1), side.moment.network
     columns: list[Any] = [log.requests[name].tolist() for name in ("src", "dst", "bit_rate")]
     cells = [
         (first + at, pair_label(network, src, dst), bit_rate, VERDICTS[verdict])
@@ -125,23 +84,7 @@ def history_strip(replay: Replay, number: int) -> Markup:
             zip(*columns, log.decisions["verdict"].tolist(), strict=True)
         )
     ]
-    return draw("history.html", cells=cells, size=HISTORY, rejected=int(np.sum(log.rejected)))
-
-
-def live_view(
-    replay: Replay, moment: Moment, checks: Sequence[RouteCheck], compact: bool = False
-) -> Markup:
-    """`compact` leaves out the map and the features, for two boards side by side."""
-    links = len(moment.network.topology.links)
+    rejected = int(np.sum(log.rejected))
     return draw(
-        "live_view.html",
-        map=None if compact else moment_map(moment, checks),
-        spectrum=spectrum_heatmap(moment),
-        routes=route_table(moment, checks, compact),
-        history=history_strip(replay, moment.number),
-        priced=not compact and link_prices(moment) is not None,
-        moment=moment,
-        route_rows=_route_rows(moment),
-        warm_up=replay.warm_up,
-        left_out=max(links - MOST_LINKS, 0),
+        "history.html", cells=cells, size=HISTORY, rejected=rejected, injected=side.injected
     )

@@ -18,6 +18,7 @@ WIDTH, HEIGHT = 600, 340
 _MARGIN = np.array([48.0, 24.0])
 _CROWDED = 26  # nodes; beyond this, only those that matter now are named
 _LABEL_CHARACTERS = 18
+_PIXEL = WIDTH / 430  # in the map's units, at the smallest width that a page gives it
 
 
 class DrawnRoute(NamedTuple):
@@ -35,7 +36,6 @@ def network_map(
     *,
     routes: Sequence[DrawnRoute] = (),
     marked: Mapping[int, str] | None = None,
-    texts: Sequence[str] | None = None,
     down: Collection[int] = (),
     ends: Sequence[int] = (),
     colour: str = "currentColor",
@@ -43,10 +43,10 @@ def network_map(
     """An SVG map, as wide as its container.
 
     `values`, from 0 to 1, set each link's width and darkness in `colour`, and `notes` end their
-    tooltips. Short `texts` are written on the links, and `marked` ones carry a badge. `down`
-    links are crossed out, and the `ends` of a request are filled.
+    tooltips. `marked` links carry a badge, `down` links are crossed out, and the `ends` of a
+    request are filled.
     """
-    points, label_places = _geometry(topology)
+    points, label_places, spots = _geometry(topology)
     crowded = len(points) > _CROWDED
     scale = 0.55 if crowded else 1.0
     links = []
@@ -56,12 +56,11 @@ def network_map(
         links.append(
             {
                 "path": _path(points[[link.a, link.b]]),
-                "middle": points[[link.a, link.b]].mean(axis=0).round(1),
+                "spot": spots[index],
                 "width": round(scale * (2 + 11 * value**2), 1),
                 "opacity": round(0.2 + 0.3 * value**2, 2),
                 "title": f"{topology.link_label(index)}, {link.km:,.0f} km{note and ': '}{note}",
                 "down": index in down,
-                "text": texts[index] if texts and not crowded else "",
                 "badge": (marked or {}).get(index),
             }
         )
@@ -70,12 +69,13 @@ def network_map(
         named = [*ends, *(end for at in marked or () for end in _ends(topology, at))]
         named += [node for route in routes if route.chosen for node in route.nodes]
         named = _legible(named, topology.labels, label_places)
+    offsets = ((label_places - points) / _PIXEL).round(1).tolist()
     nodes = [
         {
-            "at": points[index].round(1),
+            "at": points[index].tolist(),
             "title": label,
             "label": _short(label) if index in named else "",
-            "label_at": label_places[index].round(1),
+            "offset": offsets[index],
             "is_end": index in ends,
         }
         for index, label in enumerate(topology.labels)
@@ -98,7 +98,7 @@ def _short(label: str) -> str:
 
 
 def _half_size(label: str) -> Points:
-    return np.array([3.5 * len(_short(label)), 7.0])
+    return _PIXEL * np.array([2.8 * len(_short(label)), 6.0])
 
 
 def _ends(topology: Topology, link: int) -> tuple[int, int]:
@@ -137,8 +137,8 @@ def _lanes(points: Points, routes: Sequence[DrawnRoute], spacing: float) -> list
 
 
 @lru_cache(maxsize=16)
-def _geometry(topology: Topology) -> tuple[Points, Points]:
-    """The nodes' places, and the centres of their labels on the side that covers the least."""
+def _geometry(topology: Topology) -> tuple[Points, Points, list[list[float]]]:
+    """The places of the nodes, their labels, and the links' badges. Each covers the least."""
     box = np.array([WIDTH, HEIGHT])
     points = node_positions(topology, *(box - 2 * _MARGIN)) + _MARGIN
     ends = np.array([(link.a, link.b) for link in topology.links])
@@ -146,12 +146,32 @@ def _geometry(topology: Topology) -> tuple[Points, Points]:
     ink = (points[ends[:, 0]] * along + points[ends[:, 1]] * (1 - along)).reshape(-1, 2)
     sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (0.8, -1), (-0.8, -1), (0.8, 1), (-0.8, 1)])
     places = np.empty_like(points)
+    is_small = len(points) < 200
+    written = np.repeat(points, 10, axis=0) if is_small else points  # a node counts as ten dots
     for index, label in enumerate(topology.labels):
         half = _half_size(label)
         options = np.clip(points[index] + sides * (half + 10), half, box - half)
-        covered = (np.abs(ink - options[:, None]) < half + 4).all(axis=2).sum(axis=1)
-        places[index] = options[covered.argmin()]
-        if len(points) < 200:
-            text = places[index] + np.linspace(-1, 1, 60)[:, None] * [half[0], 0]
-            ink = np.concatenate([ink, text + np.array([0, 5]), text - np.array([0, 5])])
-    return points, places
+        places[index] = _clearest(options, half, np.concatenate([ink, written]))
+        if is_small:
+            written = np.concatenate([written, _dots(places[index], half)])
+    spots, half = points[ends].mean(axis=1), _half_size("badge")
+    if len(points) <= _CROWDED:
+        steps = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])[:, None]
+        # The shortest links have the least choice, so they go first.
+        for link in np.argsort(np.hypot(*(points[ends[:, 0]] - points[ends[:, 1]]).T)):
+            a, b = points[ends[link]]
+            spots[link] = _clearest(a + steps * (b - a), half, written)
+            written = np.concatenate([written, _dots(spots[link], half)])
+    return points, places, spots.tolist()
+
+
+def _clearest(options: Points, half: Points, ink: Points) -> Points:
+    """The first of the centres at which a text of this half size covers the least ink."""
+    covered = (np.abs(ink - options[:, None]) < half + 2).all(axis=2).sum(axis=1)
+    return np.asarray(options[covered.argmin()])
+
+
+def _dots(centre: Points, half: Points) -> Points:
+    """A text as ink."""
+    grid = np.meshgrid(np.linspace(-1, 1, 30), np.linspace(-1, 1, 4))
+    return np.asarray(centre + half * np.reshape(grid, (2, -1)).T)

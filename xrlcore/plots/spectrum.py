@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup, escape
 
+from xrlcore.diagnosis.costs import link_prices
 from xrlcore.plots.picture import draw
-from xrlcore.plots.theme import route_colour
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.spectrum import free_blocks
 
-MOST_LINKS = 30  # more rows than this cannot be read
+_MOST_LINKS = 26  # more rows than this cannot be read on a projector
 _MOST_BARS = 6_000  # beyond this, bars are thinner than a pixel: draw used blocks instead
 
 
-def shown_links(moment: Moment, use: Array) -> list[int]:
-    """Every link if they fit; else those of the request's routes, and then the fullest."""
-    chosen = moment.routes[moment.action : moment.action + 1]
-    wanted = [link for route in (*chosen, *moment.routes) for link in route.links]
-    return sorted(list(dict.fromkeys([*wanted, *np.argsort(-use).tolist()]))[:MOST_LINKS])
+def shown_links(moments: Sequence[Moment]) -> list[int]:
+    """Every link if they fit; else those of the chosen routes, of the others, and the fullest."""
+    first = moments[0]
+    chosen = [route for at in moments for route in at.routes[at.action : at.action + 1]]
+    wanted = [link for route in (*chosen, *first.routes) for link in route.links]
+    ranked = dict.fromkeys([*wanted, *np.argsort(-link_use(first)).tolist()])
+    return sorted(list(ranked)[: _MOST_LINKS + 1 - len(moments)])  # two verdicts take a row more
 
 
 def link_use(moment: Moment) -> Array:
@@ -32,10 +35,34 @@ def link_use(moment: Moment) -> Array:
     return np.asarray(use)
 
 
-def spectrum_heatmap(moment: Moment) -> Markup:
-    """Links by slots, just after the decision. Hovering a lightpath shows it on all its links."""
+def spectrum_heatmap(
+    moments: Sequence[Moment], links: Sequence[int], colours: Sequence[str]
+) -> Markup:
+    """Links by slots, just after each decision. Hovering a lightpath shows it on all its links.
+
+    `colours` are those of the new lightpaths.
+    """
+    network = moments[0].network
+    taken = {link for moment in moments for link in _links_taken(moment)}
+    return draw(
+        "spectrum.html",
+        labels=[(network.topology.link_label(link), link in taken) for link in links],
+        panels=[
+            _panel(moment, links) | {"colour": colour}
+            for moment, colour in zip(moments, colours, strict=True)
+        ],
+        slots=network.slots,
+        ticks=slot_ticks(network.slots),
+    )
+
+
+def _links_taken(moment: Moment) -> Sequence[int]:
+    return moment.routes[moment.action].links if moment.accepted else ()
+
+
+def _panel(moment: Moment, links: Sequence[int]) -> dict[str, Any]:
     network, use = moment.network, link_use(moment)
-    links, lanes = shown_links(moment, use), network.directions
+    lanes = network.directions
     row_of = np.full(network.grid_count, -1)
     grids = [grid for link in links for grid in network.grids_of(link)]
     row_of[grids] = np.arange(len(grids))
@@ -76,24 +103,26 @@ def spectrum_heatmap(moment: Moment) -> Markup:
         else:
             old += path
 
-    on_route = moment.routes[moment.action].links if moment.accepted else ()
-    return draw(
-        "spectrum.html",
-        rows=[
-            {
-                "label": network.topology.link_label(link),
-                "use": "cut" if link in moment.after.down else f"{use[link]:.0%}",
-                "chosen": link in on_route,
-            }
+    down, taken, prices = moment.after.down, _links_taken(moment), _prices(moment)
+    return {
+        "uses": [
+            ("cut" if link in down else f"{use[link]:.0%}", prices.get(link, ""), link in taken)
             for link in links
         ],
-        slots=network.slots,
-        ticks=slot_ticks(network.slots),
-        old=Markup(old),
-        new=Markup(new),
-        placed=(moment.slot, moment.width) if moment.accepted else None,
-        colour=route_colour(moment.action),
-    )
+        "priced": bool(prices),
+        "old": Markup(old),
+        "new": Markup(new),
+        "placed": (moment.slot, moment.width) if moment.accepted else None,
+    }
+
+
+def _prices(moment: Moment) -> dict[int, str]:
+    """Each link's dearer direction, as a multiple of the cheapest link's price."""
+    if (prices := link_prices(moment)) is None:
+        return {}
+    prices = np.nan_to_num(prices).reshape(len(moment.network.topology.links), -1).max(axis=1)
+    cheapest = prices[prices > 0].min(initial=np.inf)
+    return {link: f"×{price / cheapest:.1f}" for link, price in enumerate(prices) if price}
 
 
 def slot_ticks(slots: int) -> range:
