@@ -13,21 +13,16 @@ _NEAR = 10_000  # requests in which Home looks for a rejection to draw
 
 
 def show_figures(study: Study | None) -> None:
-    found = contests(study, featured=run.policy) if study else []
+    found = contests(study) if study else []
     if not study or not found:
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
-    if run.trace or run.open_scenario().fingerprint != study.scenario.fingerprint:
-        st.markdown(
-            f":orange-badge[not your setting] These figures are for the study's own "
-            f"{study.scenario.load:g} Erlang of random traffic."
-        )
     for contest in found:
         own_slots = contest.agent == "priced"
         change = "" if contest.change is None else f"{contest.change:+.0%} against "
         agent, heuristic = st.columns(2)
         agent.metric(
-            f"{'The agent' if own_slots else 'The PPO agent'} {contest.agent} rejects",
+            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.agent})'} rejects",
             percent(contest.blocking),
             f"{change}{contest.heuristic}" if change else None,
             delta_color="inverse",
@@ -51,12 +46,9 @@ def show_figures(study: Study | None) -> None:
         if accuracy
         else ""
     )
-    seeds = max(contest.seeds for contest in found)
-    means = " and ".join(contest.agent for contest in found if contest.seeds > 1)
-    mean = f" For {means}, this is the mean over {seeds} training seeds." if means else ""
     st.caption(
         f"Each policy met the same {study.settings.requests:,} unseen requests at "
-        f"{study.scenario.load:g} Erlang.{mean}{imitation}"
+        f"{study.scenario.load:g} Erlang.{imitation}"
     )
 
 

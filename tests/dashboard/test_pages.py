@@ -1,11 +1,9 @@
 """Home, Live, Explain and the shell around every page, under AppTest."""
 
-import json
-
 import pytest
 
 from support.networks import topology_of
-from support.pages import finish, text_of
+from support.pages import finish, pictures, text_of
 from xrlcore.errors import InputError
 from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import blocking_records
@@ -16,10 +14,6 @@ from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopb
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
-
-
-def pictures(app):
-    return "".join(json.loads(part.proto.json)["html"] for part in app.get("bidi_component"))
 
 
 def test_home_shows_the_study_s_figures_and_leads_to_a_rejection(page):

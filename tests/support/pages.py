@@ -1,7 +1,9 @@
 """Dashboard pages under AppTest."""
 
+import json
 import time
 
+from markupsafe import Markup
 from streamlit.testing.v1 import AppTest
 
 from xrlcore.locations import shipped
@@ -26,6 +28,10 @@ def finish(app):
     raise AssertionError("the page never finished")
 
 
+def pictures(app):
+    return "".join(json.loads(part.proto.json)["html"] for part in app.get("bidi_component"))
+
+
 def text_of(app):
     """All that the page says, with Markdown's escapes removed."""
     kinds = (
@@ -40,4 +46,4 @@ def text_of(app):
         "error",
     )
     text = "\n".join(element.value for kind in kinds for element in getattr(app, kind))
-    return text.replace("\\", "").replace("\u2060", "")
+    return text.replace("\\", "").replace("\u2060", "") + Markup(pictures(app)).striptags()
