@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run train test lint wheel lowest platforms bench studies
+.PHONY: run train test lint wheel lowest platforms gnpy bench studies
 
 run: .venv/.installed
 	$(BIN)/xrl dashboard
@@ -27,6 +27,10 @@ lowest: .venv/.tools
 
 platforms: .venv/.tools
 	.ci/platforms
+
+# GNPy needs an older pandas than the rest is tested with, so it gets an environment of its own.
+gnpy: .venv/.gnpy
+	.venv/gnpy/bin/python -m pytest tests/readers/test_gnpy_equipment.py
 
 bench: .venv/.tools
 	.ci/browser $(BIN)/python
@@ -54,6 +58,11 @@ studies: .venv/.train
 .venv/.train: .venv/.installed
 	-.ci/cpu-torch $(BIN)/python
 	$(BIN)/pip install -r requirements.txt
+	touch $@
+
+.venv/.gnpy: pyproject.toml
+	$(PYTHON) -m venv .venv/gnpy
+	.venv/gnpy/bin/pip install -e '.[gnpy]' pytest hypothesis
 	touch $@
 
 .venv/.tools: .venv/.train .ci/requirements.txt

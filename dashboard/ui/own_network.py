@@ -19,6 +19,7 @@ from xrlcore.pipeline.own_data.form import (
     FILES,
     LABELS,
     MODULATION_CHOICES,
+    REAL_NETWORK_FILES,
     traffic_choices,
 )
 from xrlcore.pipeline.own_data.preview import Preview, all_notes, own_topology, preview
@@ -51,7 +52,8 @@ def own_network() -> None:
         key = "topology", source, default_km
         topology = background.later(key, "Reading", lambda _: own_topology(source, default_km))
     with form:
-        values = _traffic(topology) | _load() | _spectrum()
+        values: dict[str, Any] = {"topology": source, "default_km": default_km}
+        values |= _traffic(topology) | _load() | _spectrum() | _real_network()
         values |= _files("A recorded trace, or a trained agent", "trace", "agent")
     if topology is None:
         return
@@ -133,7 +135,14 @@ def _spectrum() -> dict[str, Any]:
         keys["spectrum"] = right.selectbox(LABELS["spectrum"], ("shared", "per-direction"))
         keys["k"] = left.number_input(LABELS["k"], 1, limits.MAX_K, 5, key="k")
         keys["route_order"] = right.selectbox(LABELS["route_order"], ("km", "hops"))
-        keys["guard_slots"] = left.number_input(LABELS["guard_slots"], 0, limits.MAX_SLOTS, 1)
+        keys["guard_slots"] = left.number_input(
+            LABELS["guard_slots"],
+            0,
+            limits.MAX_SLOTS,
+            None,
+            placeholder="1, or 0 with transceivers",
+            key="guard_slots",
+        )
         keys["max_km"] = right.number_input(
             LABELS["max_km"], 1.0, limits.MAX_KM, None, 100.0, "%g", placeholder="none"
         )
@@ -141,6 +150,21 @@ def _spectrum() -> dict[str, Any]:
         table = st.selectbox("Modulation formats", formats, 0, formats.__getitem__)
         keys["modulations"] = _file("modulations") or table
         keys["routes"] = _file("routes")
+    return keys
+
+
+def _real_network() -> dict[str, Any]:
+    with st.expander("Transceivers, fibres and what is lit"):
+        keys: dict[str, Any] = {key: _file(key) for key in REAL_NETWORK_FILES}
+        left, right = st.columns(2)
+        keys["slot_ghz"] = left.selectbox(LABELS["slot_ghz"], (12.5, 6.25), key="slot_ghz")
+        keys["start_thz"] = right.number_input(
+            LABELS["start_thz"], 100.0, 400.0, 191.325, 0.0125, "%.5f", key="start_thz"
+        )
+        for key, column in (("margin_db", left), ("add_drop_gsnr_db", right)):
+            keys[key] = column.number_input(
+                LABELS[key], 0.0, 100.0, None, 0.5, "%g", key=key, placeholder="none, or GNPy's"
+            )
     return keys
 
 

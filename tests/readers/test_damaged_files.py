@@ -3,6 +3,8 @@ import json
 import random
 import zipfile
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -14,6 +16,7 @@ from xrlcore.network.tables.demands import read_traffic
 from xrlcore.network.tables.modulations import read_modulations
 from xrlcore.network.tables.routes import read_routes
 from xrlcore.network.tables.templates import TEMPLATES
+from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.traces import read_trace
 
 ENTITIES = '<!DOCTYPE g [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><graphml>&b;</graphml>'
@@ -32,10 +35,17 @@ SAMPLES = {
     "a.graphml": "\n".join(nx.generate_graphml(GRAPH)),
     "a.json": json.dumps(nx.node_link_data(GRAPH, edges="links")),
     "gnpy.json": json.dumps(GNPY),
+    "a.n2p": (Path(__file__).parents[1] / "data" / "cases" / "two.n2p").read_text(),
     "gym.txt": "# x\n3\n2\n1 2 10\n2 3 20",
     "sndlib.txt": "NODES (\nA ( 1.5 2 )\nB ( 3 4 )\n)\nLINKS (\nL ( A B ) 0\n)\n"
     "DEMANDS (\nD ( A B ) 1 5 X\n)",
 }
+
+
+def scenario_with(key, path, topology):
+    return load_scenario("deeprmsa", topology=topology, slots=320, **{key: path})
+
+
 TABLES = {
     "topology.csv": lambda path, topology: read_topology(path),
     "traffic-matrix.csv": read_traffic,
@@ -44,6 +54,8 @@ TABLES = {
     "routes.csv": read_routes,
     "modulations.csv": lambda path, topology: read_modulations(path),
 }
+for key in ("transceivers", "fibres", "reserved", "lightpaths"):
+    TABLES[f"{key}.csv"] = partial(scenario_with, key)
 PIECES = [
     *(bytes([byte]) for byte in b',;\t\n\r"\0\xff ()[]{}<>|:.-/#09'),
     *(b"1e999", b"nan", b"9" * 30, b"null", b"true", b"[]", b"\n\n", b"\\ud800", "²٣".encode()),

@@ -14,30 +14,26 @@ from xrlcore.cli.options import (
     StudyOption,
 )
 from xrlcore.cli.output import print_json, progress_bar, say
-from xrlcore.errors import InputError, unknown
+from xrlcore.errors import InputError
 from xrlcore.text import percent, plural, some
 
 
 def topology(
     file: Annotated[
-        str, Argument(metavar="FILE", help="A topology file, or a name such as germany50.")
+        str,
+        Argument(metavar="FILE", help="A topology file, a name such as germany50, or a scenario."),
     ],
-    overrides: Annotated[
-        list[str] | None,
-        Option("--set", metavar="default_km=KM", help="A length for links that have none."),
-    ] = None,
+    overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Read a topology, and say what was found in it."""
+    """Read a topology, and any tables given with --set, and say what was found in them."""
     from xrlcore.inputs.notes import gathering
-    from xrlcore.network.readers import read_topology
-    from xrlcore.sim.presets import parse_overrides
+    from xrlcore.sim.facts import real_network_facts
+    from xrlcore.sim.presets import load_network, parse_overrides
 
-    settings = parse_overrides(overrides or ())
-    for key in settings.keys() - {"default_km"}:
-        raise unknown("key", key, ["default_km"])
-    with gathering(pass_on=False):  # its notes are printed below
-        found = read_topology(file, **settings)
+    with gathering(pass_on=False) as said:  # they are printed below
+        scenario = load_network(file, **parse_overrides(overrides or ()))
+    found, notes = scenario.topology, list(dict.fromkeys([*scenario.topology.notes, *said]))
     if as_json:
         print_json(
             {
@@ -49,7 +45,12 @@ def topology(
                 "geographic": found.geographic,
                 "demands": len(found.demands),
                 "labels": found.labels,
-                "notes": found.notes,
+                "fibres": sum(link.fibres for link in found.links),
+                "gsnr_db": [link.gsnr_db for link in found.links],
+                "modes": len(scenario.transceivers or ()),
+                "reserved": len(scenario.reserved),
+                "lightpaths": len(scenario.lightpaths),
+                "notes": notes,
             }
         )
         return
@@ -59,14 +60,14 @@ def topology(
         f"{min(lengths):,.1f} to {max(lengths):,.1f} km, {found.total_km:,.1f} km in all."
     )
     say(f"Nodes: {some(found.labels, 12)}")
-    for note in found.notes:
+    for note in [*real_network_facts(scenario), *notes]:
         say(f"- {note}")
 
 
 def templates(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write them.")],
 ) -> None:
-    """Write example files: a topology, traffic, a trace, modulations, routes and a scenario."""
+    """Write example files: one of every table, and two scenarios that use them."""
     from xrlcore.files import write_atomically
     from xrlcore.network.tables.templates import TEMPLATES
 

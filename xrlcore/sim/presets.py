@@ -62,27 +62,18 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     A topology's file or name stands for that network with the default settings, at the load
     where KSP-FF blocks 1%. Nodes go by id or label here; `Scenario.replace` takes positions.
     """
-    settled: dict[str, Any] = {}  # already as a scenario holds them
-    written: dict[str, Any] = {}
     if isinstance(source, Scenario):
-        settled = source.settings()
-    else:
-        written = _written(source)
+        return _scenario(source.settings(), {}, overrides)
+    return _scenario({}, _written(source), overrides)
 
-    before, written = settled | written, written | overrides
-    for key in written:
-        if key not in KEYS:
-            raise unknown("key", key, KEYS)
-    if "topology" not in before | written:
-        raise InputError("The key 'topology' is missing.")
-    default_km = written.pop("default_km", None)
-    topology = read_topology((before | written)["topology"], default_km)
-    if "topology" in overrides:
-        _check_inherited(before, overrides, topology, default_km)
-    _check_grid_is_kept(settled, written)
-    scenario = _resolve(settled, written, topology)
-    load = written.get("load")
-    return _at_blocking(scenario, load) if _is_blocking(load) else scenario
+
+def load_network(source: str, /, **overrides: Any) -> Scenario:
+    """A scenario or a topology, to look at and not to simulate, so with no search for a load."""
+    is_scenario = source in PRESETS or Path(source).suffix.lower() == ".toml"
+    if is_scenario:
+        return load_scenario(source, **{"load": 0} | overrides)
+    # One route a pair keeps the largest networks within the limit on routes.
+    return _scenario({}, {"k": 1, "topology": source}, overrides | {"load": 0})
 
 
 def parse_overrides(pairs: Iterable[str]) -> dict[str, Any]:
@@ -104,6 +95,26 @@ def named_files(source: str | None, overrides: Mapping[str, Any]) -> list[Path]:
     written = {**({} if source is None else _written(source)), **overrides}
     values = (written.get(key) for key in FILE_KEYS)
     return [Path(value) for value in values if isinstance(value, str | Path)]
+
+
+def _scenario(
+    settled: dict[str, Any], written: dict[str, Any], overrides: dict[str, Any]
+) -> Scenario:
+    """`settled` keys are as a scenario holds them, and the others as a user writes them."""
+    before, written = settled | written, written | overrides
+    for key in written:
+        if key not in KEYS:
+            raise unknown("key", key, KEYS)
+    if "topology" not in before | written:
+        raise InputError("The key 'topology' is missing.")
+    default_km = written.pop("default_km", None)
+    topology = read_topology((before | written)["topology"], default_km)
+    if "topology" in overrides:
+        _check_inherited(before, overrides, topology, default_km)
+    _check_grid_is_kept(settled, written)
+    scenario = _resolve(settled, written, topology)
+    load = written.get("load")
+    return _at_blocking(scenario, load) if _is_blocking(load) else scenario
 
 
 def _written(source: str | Path) -> dict[str, Any]:

@@ -108,12 +108,12 @@ class _Assembly:
 
         merged, two_way, parallel, unequal, crowded = {}, 0, [], [], []
         for ends, edges in listed.items():
-            ways = [[edge for edge in edges if edge.a == end] for end in edges[0][:2]]
+            ways = [[e for e in edges if e.a == end or e.is_whole_line] for end in edges[0][:2]]
             kms = [edge.km for edge in edges if edge.km is not None]
             gsnrs = [edge.gsnr_db for edge in edges if edge.gsnr_db is not None]
             fibres = max(sum(edge.fibres for edge in way) for way in ways)
             km = min(kms, default=None)
-            two_way += all(ways)
+            two_way += len({edge.a for edge in edges if not edge.is_whole_line}) == 2
             if max(map(len, ways)) > 1:
                 parallel.append(ends)
                 km = max(kms, default=None)  # a lightpath may be put on any of the fibres

@@ -39,6 +39,7 @@ class Edge(NamedTuple):
     km: float | None
     fibres: int = 1
     gsnr_db: float | None = None
+    is_whole_line: bool = False  # so it cannot be another edge's way back
 
     def reversed(self) -> Edge:
         return self._replace(a=self.b, b=self.a)
@@ -49,7 +50,7 @@ class Edge(NamedTuple):
         gsnr_db = None
         if self.gsnr_db is not None and span.gsnr_db is not None:
             gsnr_db = -10 * math.log10(10 ** (-self.gsnr_db / 10) + 10 ** (-span.gsnr_db / 10))
-        return Edge(self.a, span.b, km, min(self.fibres, span.fibres), gsnr_db)
+        return Edge(self.a, span.b, km, min(self.fibres, span.fibres), gsnr_db, True)
 
 
 @dataclass

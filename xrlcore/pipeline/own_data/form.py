@@ -38,6 +38,25 @@ FILES = {
         "Your routes",
         "A column `nodes`, such as `A|C|B`. They take the place of the shortest routes.",
     ),
+    "transceivers": FileField(
+        "Your transceivers",
+        "Columns name, gbps and ghz, and reach_km, gsnr_db or both. They replace the formats.",
+    ),
+    "lightpaths": FileField(
+        "Your lit lightpaths",
+        "Columns name and nodes, and either centre_thz and ghz, or first_slot and slots.",
+    ),
+    "reserved": FileField(
+        "Your reserved spectrum",
+        "Columns source and target (empty for every link), and either from_thz and to_thz, or "
+        "first_slot and slots.",
+    ),
+    "fibres": FileField("Your fibre counts", "Columns source, target and fibres."),
+    "equipment": FileField(
+        "Your GNPy equipment",
+        "For a GNPy topology. GNPy then works out the links' GSNR, the modes and the margin.",
+        (".json",),
+    ),
     "trace": FileField(
         "Your trace",
         "Columns arrival, holding, src, dst and bit_rate. Times are numbers or timestamps.",
@@ -62,18 +81,25 @@ LABELS = {
     "route_order": "Shortest by",
     "guard_slots": "Guard slots",
     "max_km": "Reach limit (km)",
+    "slot_ghz": "Slot width (GHz)",
+    "start_thz": "Slot 0 starts at (THz)",
+    "margin_db": "GSNR margin (dB)",
+    "add_drop_gsnr_db": "Add/drop GSNR (dB)",
     **{key: field.label for key, field in FILES.items()},
 }
 """The page's name for each scenario key."""
 
+REAL_NETWORK_FILES = ("transceivers", "lightpaths", "reserved", "fibres", "equipment")
 BIT_RATE_CHOICES = ("25..100", "100/200/400/800", "100:4/200:3/400:2/800:1")
 MODULATION_CHOICES = {
     "default": "16QAM to BPSK",
     "optical-rl-gym": "64QAM to BPSK (Optical RL-Gym)",
 }
 
-# Messages quote a key, except `default_km`. A quoted name in a file's row is the user's own text.
+# Messages quote a key, except `default_km`. Those about a file also put it in brackets, and what
+# else they quote is the user's own text.
 _QUOTED_KEY = re.compile("'({})'".format("|".join(LABELS)))
+_KEY_IN_BRACKETS = re.compile(rf"(?<=\(){_QUOTED_KEY.pattern}(?=\))")
 
 
 def traffic_choices(topology: Topology | None) -> dict[str, str]:
@@ -86,8 +112,12 @@ def in_page_words(message: str, values: Mapping[str, Any]) -> str:
     message = message.replace("default_km", f"“{LABELS['default_km']}”")
     for key, value in values.items():
         if isinstance(value, Path) and message.startswith((f"{value.name}:", f"{value.name},")):
-            return f"{LABELS[key]}: {message}"
-    return _QUOTED_KEY.sub(lambda key: f"“{LABELS[key[1]]}”", message)
+            return f"{LABELS[key]}: {_KEY_IN_BRACKETS.sub(_label, message)}"
+    return _QUOTED_KEY.sub(_label, message)
+
+
+def _label(key: re.Match[str]) -> str:
+    return f"“{LABELS[key[1]]}”"
 
 
 @contextmanager

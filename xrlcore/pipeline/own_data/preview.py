@@ -21,6 +21,7 @@ from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.policies.sb3.zips import read_agent
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
+from xrlcore.sim.facts import real_network_facts
 from xrlcore.sim.load_search import find_load
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.scenario import Scenario
@@ -67,9 +68,11 @@ def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = 
     """
     keys = {key: value for key, value in values.items() if value is not None}
     blocking, trace, agent = (keys.pop(key, None) for key in ("blocking", "trace", "agent"))
+    if "equipment" not in keys:
+        keys.pop("topology", None)  # it has been read, and only GNPy needs its file
     with naming_fields(values), gathering(pass_on=False) as notes:
         scenario = load_scenario(Scenario.build(topology=topology, load=1), **keys)
-        notes += _traffic_notes(scenario)
+        notes += [*real_network_facts(scenario), *_traffic_notes(scenario)]
         policy = None
         if trace:
             notes.append(_trace_note(trace, scenario))
@@ -86,7 +89,7 @@ def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = 
 
 
 def all_notes(topology: Topology, found: Preview | None) -> list[str]:
-    notes = [*topology.notes, *(found.notes if found else ())]
+    notes = dict.fromkeys([*(found.notes if found else ()), *topology.notes])
     return [in_page_words(text, {}) if "default_km" in text else text for text in notes]
 
 

@@ -1,0 +1,50 @@
+"""What a scenario says of a real network, in sentences for its owner to check."""
+
+from __future__ import annotations
+
+from xrlcore.network.inventory import reserved_slots
+from xrlcore.sim.scenario import Scenario
+from xrlcore.text import percent, plural, some
+
+
+def real_network_facts(scenario: Scenario) -> list[str]:
+    """Plain text, which may hold users' names. Empty for a scenario that uses none of it."""
+    topology, facts = scenario.topology, []
+    links = topology.links
+    if several := [topology.link_label(at) for at, link in enumerate(links) if link.fibres > 1]:
+        facts.append(f"More than one fibre on {plural(len(several), 'link')}: {some(several)}.")
+    if gsnrs := [link.gsnr_db for link in links if link.gsnr_db is not None]:
+        which = "" if len(gsnrs) == len(links) else f", on {len(gsnrs)} of {len(links)} links"
+        facts.append(f"Link GSNR is {min(gsnrs):.1f} to {max(gsnrs):.1f} dB{which}.")
+    if modes := scenario.transceivers:
+        names = some([f"{mode.name} in {mode.ghz:g} GHz" for mode in modes], 8)
+        facts.append(f"{plural(len(modes), 'transceiver mode')}: {names}.")
+        if any(mode.gsnr_db is not None for mode in modes):
+            facts.append(f"A mode needs {scenario.margin_db:g} dB of margin over its GSNR.")
+    band = f"the spectrum from {scenario.thz(0):.10g} to {scenario.thz(scenario.slots):.10g} THz"
+    if scenario.lightpaths:
+        count = plural(len(scenario.lightpaths), "lightpath")
+        facts.append(f"Lit at the start: {count}, on {percent(lit_share(scenario))} of {band}.")
+    if scenario.reserved:
+        count = plural(len(scenario.reserved), "range")
+        facts.append(f"Reserved: {count}, on {percent(_reserved_share(scenario))} of {band}.")
+    return facts
+
+
+def lit_share(scenario: Scenario) -> float:
+    """Of the slots of all fibres, those that the inventory holds at time 0."""
+    lit = sum(entry.slots * (len(entry.nodes) - 1) for entry in scenario.lightpaths)
+    directions = 1 if scenario.spectrum == "shared" else 2
+    return lit / (directions * _fibre_slots(scenario))
+
+
+def _reserved_share(scenario: Scenario) -> float:
+    band = (1 << scenario.slots) - 1
+    by_link = reserved_slots(scenario.topology, scenario.reserved)
+    links = zip(scenario.topology.links, by_link, strict=True)
+    reserved = sum(link.fibres * (bits & band).bit_count() for link, bits in links)
+    return reserved / _fibre_slots(scenario)
+
+
+def _fibre_slots(scenario: Scenario) -> int:
+    return scenario.slots * sum(link.fibres for link in scenario.topology.links)
