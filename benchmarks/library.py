@@ -17,7 +17,7 @@ def _simulate(
     from benchmarks.own_data import gabriel
     from benchmarks.plain import plain_ksp_ff
     from xrlcore import Run, evaluate, load_scenario
-    from xrlcore.pipeline.agents import make_policy
+    from xrlcore.pipeline.subjects import make_policy
 
     scenario = load_scenario(name, **changes)
     if scale == 0:
@@ -51,8 +51,10 @@ def _gym_step(scale: int) -> str:
 
 def _train(scale: int) -> str:
     from xrlcore import load_scenario
+    from xrlcore.pipeline.execution.plan import tasks_of
+    from xrlcore.pipeline.settings import StudySettings
     from xrlcore.pipeline.steps.train_ppo import train
-    from xrlcore.pipeline.task import Subject, Task, Work
+    from xrlcore.pipeline.task import Subject, Work
 
     if scale == 0:
         from sb3_contrib import MaskablePPO
@@ -61,7 +63,7 @@ def _train(scale: int) -> str:
 
         return rate(4096 / best_time(lambda: MaskablePPO("MlpPolicy", RmsaEnv()).learn(4096), 1))
     scenario, steps = load_scenario("operator", slots=320 * scale, load=500 * scale), 2**20
-    task = Task(Subject("masked", 0), "train", "", scenario, {"seed": 0, "steps": steps})
+    task = tasks_of(Subject("masked", 0), scenario, StudySettings(steps=steps))["train"]
     return rate(steps / best_time(lambda: train(Work(task)), 2))
 
 
@@ -75,15 +77,15 @@ def _collect(scale: int) -> str:
 
 def _fit(scale: int) -> str:
     from xrlcore import Run
-    from xrlcore.attribution.choices import FAMILIES
     from xrlcore.attribution.dataset import collect_decisions
+    from xrlcore.pipeline.methods import GRID_SEARCH
     from xrlcore.pipeline.steps.fit import fit_target
     from xrlcore.progress import silent
 
     if scale == 0:
         return ""
     rows = collect_decisions(Run().open_policy(), 15_000 * scale)
-    return seconds(best_time(lambda: fit_target(rows, "outcome", FAMILIES, silent), 1))
+    return seconds(best_time(lambda: fit_target(rows, "outcome", GRID_SEARCH, silent), 1))
 
 
 def _tree_shap(scale: int) -> str:

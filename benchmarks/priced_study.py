@@ -16,10 +16,10 @@ import typer
 
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.locations import shipped
-from xrlcore.pipeline.agents import make_policy
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.study import Study
+from xrlcore.pipeline.subjects import make_policy
 from xrlcore.policies.cost.cheapest import EVERY_SLOT, FIRST_SLOT
 from xrlcore.policies.cost.expected_traffic import ExpectedTraffic
 from xrlcore.policies.cost.policy import Mscl

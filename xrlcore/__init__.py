@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from xrlcore.network.readers import read_topology as read_topology
     from xrlcore.pipeline.evidence.records import study_results as study_results
     from xrlcore.pipeline.execution.run_study import run_study as run_study
-    from xrlcore.pipeline.on_demand import explanations as explanations
+    from xrlcore.pipeline.explained import explanations as explanations
     from xrlcore.pipeline.runs import Run as Run
     from xrlcore.pipeline.settings import StudySettings as StudySettings
     from xrlcore.pipeline.study import Study as Study
@@ -32,7 +32,7 @@ _MODULES = {
     "Study": "pipeline.study",
     "StudySettings": "pipeline.settings",
     "evaluate": "sim.evaluate",
-    "explanations": "pipeline.on_demand",
+    "explanations": "pipeline.explained",
     "load_scenario": "sim.presets",
     "read_topology": "network.readers",
     "run_study": "pipeline.execution.run_study",

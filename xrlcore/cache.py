@@ -12,6 +12,7 @@ from xrlcore.errors import InputError
 from xrlcore.files import write_atomically
 from xrlcore.locations import cache_folder
 
+_KEPT = 200  # entries of each kind; the oldest go first
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -30,6 +31,9 @@ def write(kind: str, key: object, data: bytes) -> None:
     path = _path(kind, key)
     with suppress(OSError, InputError):
         write_atomically(path, _checksum(path, data) + data)
+        by_age = sorted(path.parent.iterdir(), key=lambda entry: entry.stat().st_mtime)
+        for old in by_age[:-_KEPT]:
+            old.unlink()
 
 
 def _path(kind: str, key: object) -> Path:

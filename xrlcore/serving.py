@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.locations import study_folders
 from xrlcore.pipeline.runs import Run
+from xrlcore.policies.registry import PolicyName
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import FILE_KEYS, PRESETS, parse_overrides
 
@@ -133,7 +134,7 @@ def check_policy(run: Run, policy: str) -> str:
     """A policy's name from a URL, if it is one that viewers may run."""
     if (
         policy not in (names := policy_names(run))
-        and policy.partition("@")[0] not in run.policy_names()
+        and PolicyName.parse(policy).base not in run.policy_names()
     ):
         raise unknown("policy", policy, names)
     return policy

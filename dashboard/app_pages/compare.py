@@ -5,6 +5,7 @@ import streamlit as st
 from ui import compare, show
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.policies.registry import PolicyName
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.study import setting, study_page
 
@@ -26,6 +27,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         icon=":material/download:",
     )
 view = show.views(list(VIEWS))
-choices = compare.choose(view, measured, run.policy.partition("@")[0])
+choices = compare.choose(view, measured, PolicyName.parse(run.policy).base)
 if compare.fill_in(view, measured):
     compare.show_sections(VIEWS[view](measured, choices))

@@ -11,7 +11,7 @@ from ui.surrogate import WHAT_SHAP_IS, choose_target, explanations_of, show_agre
 from ui.verdict import verdict_lines
 from xrlcore.attribution import captions
 from xrlcore.attribution.explanations import Explanations
-from xrlcore.pipeline import on_demand
+from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence
 from xrlcore.serving import Place
@@ -30,7 +30,7 @@ def choose_action(default: int, key: str) -> int:
 
 def open_clicked(event: Any, of: Run) -> None:
     for point in event.selection.get("decision") or ():
-        place = Place(on_demand.explained_run(of, int(point["seed"])), int(point["request"]))
+        place = Place(explained.explained_run(of, int(point["seed"])), int(point["request"]))
         state.open_page("explain", place, "one-decision")
 
 
@@ -49,7 +49,7 @@ def summary_view() -> None:
             "by_route",
             help="Features that say the same thing share credit arbitrarily.",
         )
-    runs, notes, above = on_demand.peers(run), set(), st.container()
+    runs, notes, above = explained.peers(run), set(), st.container()
     for column, peer in zip(st.columns(len(runs)), runs, strict=True):
         with column:
             title, name = st.empty(), f"**{escape_markdown(peer.policy)}**"

@@ -4,8 +4,11 @@ import streamlit as st
 
 from ui import changes, show, state, transport
 from ui.run_bar import run_bar
-from xrlcore.pipeline.evidence.headline import contests, lowest_accuracy
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.rivals import leaders, standings
+from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
+from xrlcore.policies.registry import ANY_SLOT
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
 
@@ -13,25 +16,27 @@ _NEAR = 10_000  # requests in which Home looks for a rejection to draw
 
 
 def show_figures(study: Study | None) -> None:
-    found = contests(study) if study else []
-    if not study or not found:
+    found = leaders(standings(Measurements(study))) if study else []
+    if not study or not any(contest.rival for contest in found):
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
     for contest in found:
-        own_slots = contest.agent == "priced"
+        if contest.rival is None:
+            continue
+        own_slots = contest.freedom == ANY_SLOT
         change = "" if contest.change is None else f"{contest.change:+.0%} against "
         agent, heuristic = st.columns(2)
         agent.metric(
-            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.agent})'} rejects",
-            percent(contest.blocking),
-            f"{change}{contest.heuristic}" if change else None,
+            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.policy})'} rejects",
+            percent(contest.value.mean),
+            f"{change}{contest.rival.policy}" if change else None,
             delta_color="inverse",
             border=True,
             height="stretch",
         )
         heuristic.metric(
-            f"Best heuristic ({contest.heuristic}) rejects",
-            percent(contest.heuristic_blocking),
+            f"Best heuristic ({contest.rival.policy}) rejects",
+            percent(contest.rival.value.mean),
             "both use more routes, any slot"
             if own_slots
             else f"both use {plural(study.scenario.k, 'route')}, first fit",
@@ -40,7 +45,7 @@ def show_figures(study: Study | None) -> None:
             border=True,
             height="stretch",
         )
-    accuracy = lowest_accuracy(study)
+    accuracy = lowest_accuracy(Measurements(study))
     imitation = (
         f" The models behind the SHAP plots match {percent(accuracy)} or more of the decisions."
         if accuracy

@@ -115,7 +115,7 @@ def warm_up() -> None:
         finally:
             _importing.release()
             _imported.set()
-        from xrlcore.pipeline.on_demand import stored_explanations
+        from xrlcore.pipeline.explained import stored_explanations
 
         with suppress(InputError, OSError):  # the page that needs it will say what is wrong
             run = default_run()

@@ -13,15 +13,16 @@ from ui import background, show, state
 from ui.surrogate import choose_target
 from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.steps.rules import LEAVES
-from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
+from xrlcore.pipeline.steps.step import Step
+from xrlcore.pipeline.steps.table import EXPLAIN, FIT, LOADS, RULES, SCORE
+from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.sections import ABOUT_ONE
 from xrlcore.report.sections.parts import Choices
 from xrlcore.serving import Served
 from xrlcore.text import escape_markdown, some
 
-_MEASURABLE = {"Blocking": "score", "Decisions": "score", "Load": "loads"}
+_MEASURABLE: dict[str, Step[Any]] = {"Blocking": SCORE, "Decisions": SCORE, "Load": LOADS}
 
 
 def choose(view: str, measured: Measurements, policy: str) -> Choices:
@@ -31,9 +32,9 @@ def choose(view: str, measured: Measurements, policy: str) -> Choices:
         if view in ABOUT_ONE and (names := list(measured.by_policy(ABOUT_ONE[view]))):
             first = names.index(choices.policy_among(names))
             picked["policy"] = st.selectbox("Policy", names, first, key="compare_policy", width=170)
-        if view in ("Fidelity", "Importance", "Seeds", "Tests") and measured.of("fit"):
+        if view in ("Fidelity", "Importance", "Seeds", "Tests") and measured.of(FIT):
             picked["target"] = choose_target()
-        if view in ("Importance", "Seeds") and measured.of("explain"):
+        if view in ("Importance", "Seeds") and measured.of(EXPLAIN):
             first = list(FAMILIES).index(replace(choices, **picked).family_in(measured))
             picked["family"] = st.selectbox(
                 "Surrogate",
@@ -44,9 +45,10 @@ def choose(view: str, measured: Measurements, policy: str) -> Choices:
                 help="One family for all agents, because families share out credit differently.",
                 width=170,
             )
-        if view == "Rules" and measured.of("rules"):
-            first = LEAVES.index(choices.rules)
-            picked["rules"] = st.selectbox("At most", LEAVES, first, "{} rules".format, width=130)
+        if view == "Rules" and measured.of(RULES):
+            counts = measured.settings.rule_counts
+            first = counts.index(choices.rules) if choices.rules in counts else 0
+            picked["rules"] = st.selectbox("At most", counts, first, "{} rules".format, width=130)
     return replace(choices, **picked)
 
 
@@ -56,9 +58,9 @@ def fill_in(view: str, measured: Measurements) -> bool:
         return True
     lacking = measured.lacking(step, Served.current().policies)
     # The quick heuristics go together. Any other policy may be slow, or fail, on its own.
-    quick = [name for name in lacking if name in FIRST_FIT_HEURISTICS]
+    quick = [name for name in lacking if name in first_fit_heuristics()]
     for names in filter(None, [quick, *([name] for name in lacking if name not in quick)]):
-        key = "compare", step, measured.identity, *names
+        key = "compare", step.name, measured.identity, *names
         label = f"Simulating {some(names)}"
         measured.add(
             step, background.later(key, label, partial(measured.measure, step, names)) or {}

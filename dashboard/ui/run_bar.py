@@ -16,7 +16,7 @@ from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.registry import DESCRIPTIONS
+from xrlcore.policies.registry import PolicyName
 
 
 def run_bar(policy: bool = True, traffic: bool = True) -> Run:
@@ -61,8 +61,8 @@ def _open_policy(name: str) -> None:
 
 
 def _policy(run: Run) -> None:
-    name = run.policy.partition("@")[0]
-    about = DESCRIPTIONS.get(name, "your own policy")
+    name = PolicyName.parse(run.policy).base
+    about = run.kind_of(name).description
     _select(
         "Policy",
         "policy",
@@ -77,7 +77,7 @@ def _policy(run: Run) -> None:
     current = run.policy
     if study and versions:
         subject, step = study.locate(run.policy)
-        current = subject.policy_name if step is None else f"{name}@{subject.seed}:{step}"
+        current = str(PolicyName(name, subject.seed, step))
     _select(
         "Checkpoint",
         "checkpoint",
@@ -98,7 +98,7 @@ def _versions(study: Study, variant: str) -> dict[str, str]:
             final[subject.policy_name] = f"Final, training seed {subject.seed}"
             for step in study.checkpoints(subject)[:-1]:
                 label = f"Early: {f'{step:,} steps' if step else 'untrained'}, seed {subject.seed}"
-                early[f"{variant}@{subject.seed}:{step}"] = label
+                early[str(PolicyName(variant, subject.seed, step))] = label
     return final | early
 
 

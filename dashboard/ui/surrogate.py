@@ -8,7 +8,7 @@ from ui import fields, show
 from ui.background import later
 from xrlcore.attribution.choices import TARGETS, Target
 from xrlcore.attribution.explanations import Attribution, Explanations
-from xrlcore.pipeline import on_demand
+from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
 from xrlcore.sim.features import action_labels
@@ -35,10 +35,10 @@ def choose_target() -> Target:
 
 def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:
     """None while a surrogate is being fitted; its progress then stands here."""
-    return on_demand.stored_explanations(run, target) or later(
+    return explained.stored_explanations(run, target) or later(
         ("surrogate", run.open_policy(), target),
         f"Fitting a surrogate of {run.policy}. It is kept for next time.",
-        lambda progress: on_demand.explanations(run, target, progress),
+        lambda progress: explained.explanations(run, target, progress),
     )
 
 

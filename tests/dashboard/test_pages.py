@@ -5,9 +5,9 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, pictures, text_of
 from xrlcore.errors import InputError
-from xrlcore.pipeline import store
+from xrlcore.pipeline import explained, store
 from xrlcore.pipeline.evidence.records import blocking_records
-from xrlcore.pipeline.on_demand import explained_run
+from xrlcore.pipeline.explained import explained_run
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
 from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query
@@ -94,12 +94,12 @@ def test_explain_draws_dependence_and_one_decision(page):
     ("setting", "sentence"), [("load=1", "Accepted"), ("slots=1", "Rejected: no route had room")]
 )
 def test_runs_with_one_verdict_are_told_truly(page, monkeypatch, tmp_path, setting, sentence):
-    monkeypatch.setattr("xrlcore.pipeline.on_demand.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr("xrlcore.pipeline.on_demand._ROWS", 1500)
+    monkeypatch.setattr("xrlcore.cache.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(rows=1500))
     for name in ("home", "live"):
         assert sentence in text_of(page(name, policy="ksp-ff", set=setting))
-    explained = text_of(page("explain", policy="ksp-ff", set=setting))
-    assert ("is absent" if sentence == "Accepted" else "Every decision was “Reject”") in explained
+    said = text_of(page("explain", policy="ksp-ff", set=setting))
+    assert ("is absent" if sentence == "Accepted" else "Every decision was “Reject”") in said
 
 
 @pytest.mark.parametrize(

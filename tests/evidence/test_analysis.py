@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 
 from xrlcore.attribution.choices import FAMILIES, TARGETS
+from xrlcore.attribution.results import FamilyFit, Fidelity, Fit, ShapSummary
 from xrlcore.intervals import mean_interval
-from xrlcore.pipeline.evidence.blocking import pooled, standings
+from xrlcore.pipeline.evidence.blocking import pooled
 from xrlcore.pipeline.evidence.importance import effective_routes, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import FEATURE_6, paper_claims
+from xrlcore.pipeline.evidence.rivals import standings
 from xrlcore.pipeline.evidence.seeds import contrast
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.steps import table
+from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons, Score
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.sections import VIEWS
@@ -29,25 +33,29 @@ def agents(seeds=3):
 def score(blocking):
     streams = blocking + RNG.normal(0, 1e-3, 10)
     _, low, high = mean_interval(streams)
-    return {
-        "requests": 1000,
-        "blocking": streams.mean(),
-        "ci95": [low, high],
-        "stream_blocking": streams.tolist(),
-        "route_use": (RNG.dirichlet([50] * 5) * (1 - blocking)).tolist(),
-        "bitrate_blocking": blocking,
-    }
+    return Score(
+        requests=1000,
+        blocking=streams.mean(),
+        ci95=[low, high],
+        stream_blocking=streams.tolist(),
+        route_use=(RNG.dirichlet([50] * 5) * (1 - blocking)).tolist(),
+        bitrate_blocking=blocking,
+        verdicts={"accepted": 1 - blocking, "no_room": blocking, "wrong_route": 0, "declined": 0},
+    )
 
 
 def summary(importance, scale=1):
     sizes = [(scale * (importance + RNG.uniform(0, 0.01, 28))).tolist()]
-    one = {"family": "lightgbm", "importance": dict.fromkeys(FAMILIES, sizes)}
+    one = ShapSummary.model_construct(family="lightgbm", importance=dict.fromkeys(FAMILIES, sizes))
     return dict.fromkeys(TARGETS, one)
 
 
 def fit(winner, accuracy):
-    fold = {"accuracy": accuracy, "macro_f1": accuracy, "rows": [99, 0], "precision": [1, None]}
-    return {"action": {"chosen": winner, "families": dict.fromkeys(FAMILIES, {"folds": [fold]})}}  # noqa: RUF024
+    fold = Fidelity.model_construct(
+        accuracy=accuracy, macro_f1=accuracy, rows=[99, 0], precision=[1, None]
+    )
+    family = FamilyFit(parameters={}, folds=[fold], test=fold)
+    return {"action": Fit(chosen=winner, families=dict.fromkeys(FAMILIES, family))}
 
 
 def checkpoint(features, sign, step=100, follows=0.9):
@@ -55,13 +63,14 @@ def checkpoint(features, sign, step=100, follows=0.9):
     size = np.where(np.isin(range(28), features), 1.0, 0.001 / np.arange(1, 29))
     push = np.isin(range(28), features) * float(sign)
     ends = {"importance": size.tolist(), "high": push.tolist(), "low": (-push).tolist()}
-    return {"step": step, "reject": {"drawn": True, "spare": 0.9, "follows": follows, **ends}}
+    reject = RejectReasons(drawn=True, share=0.1, spare=0.9, follows=follows, **ends)
+    return Checkpoint.model_construct(step=step, reject=reject)
 
 
 def invent(**steps):
     figures = Measurements(Run("deeprmsa-cost239"))
     for step, contents in steps.items():
-        figures.add(step, contents)
+        figures.add(getattr(table, step.upper()), contents)
     return figures
 
 
@@ -81,7 +90,7 @@ def test_the_pooled_interval_covers_the_truth_when_seeds_share_their_traffic():
 def test_an_agent_is_set_against_a_heuristic_with_the_same_freedom():
     rates = {"ksp-ff": 0.04, "ff-ksp": 0.03, "mscl": 0.02, "priced": 0.02, "mine": 0.01}
     found = standings(invent(score={Subject(name): score(rate) for name, rate in rates.items()}))
-    rivals = {standing.policy: standing.rival for standing in found}
+    rivals = {standing.policy: standing.rival and standing.rival.policy for standing in found}
     assert rivals == {"mine": "ff-ksp", "priced": "mscl"} | dict.fromkeys(list(rates)[:3])
     assert found[0].difference.mean == pytest.approx(-0.02, abs=2e-3)
 
@@ -146,7 +155,9 @@ def world(as_in_the_paper, seeds=3):
 
 def test_every_claim_can_hold_and_can_fail():
     true, false = verdicts(world(True)), verdicts(world(False))
-    assert true.pop("Penalty") == false.pop("Penalty") == "calibrated, not tested"
+    assert (
+        true.pop("Penalty") == false.pop("Penalty") == "cannot tell"
+    )  # it is not the paper's load
     assert false.pop("Variants differ") == "holds"
     assert set(true.values()) == {"holds"}
     assert set(false.values()) == {"does not hold"}
@@ -156,7 +167,8 @@ def test_every_claim_can_hold_and_can_fail():
 def test_one_seed_or_none_decides_nothing_about_a_variant():
     decided = {name for name, verdict in verdicts(world(True, 1)).items() if verdict == "holds"}
     assert decided == {"Best imitator", "Fidelity"}  # these have three agents behind them
-    assert set(verdicts(invent()).values()) == {"cannot tell", "calibrated, not tested"}
+    assert set(verdicts(invent()).values()) == {"cannot tell"}
+    assert verdicts(Measurements(Run("paper")))["Penalty"] == "calibrated, not tested"
 
 
 def test_a_push_too_small_to_see_is_no_inset():

@@ -9,14 +9,12 @@ import pytest
 
 from support.networks import topology_of
 from support.pages import finish, text_of
-from support.studies import InlineWorkers
-from xrlcore.attribution.choices import FAMILIES
+from support.studies import InlineWorkers, grid_search
 from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.steps import fit
 from xrlcore.pipeline.study import Study
 from xrlcore.report.parts import Table
 from xrlcore.report.sections import VIEWS
@@ -139,25 +137,27 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
         ({"slots": 1, "k": 1}, ["No load gives any policy 1%", "No policy carries any request"]),
     ],
 )
-def test_one_verdict_alone_is_told_truly(home, monkeypatch, changes, sentences):
-    study = explained(home, monkeypatch, triangle(**changes), lambda _, masks: masks.argmax(axis=1))
+def test_one_verdict_alone_is_told_truly(home, changes, sentences):
+    study = explained(home, triangle(**changes), lambda _, masks: masks.argmax(axis=1))
     said = words(study_sections(Measurements(Run(study.name))))
     assert all(sentence in said for sentence in sentences)
     assert "no feature matters" in said
     assert "nothing to test" in said
 
 
-def explained(home, monkeypatch, scenario, function):
-    small = {"lightgbm": {"rounds": [5]}, "xgboost": {"rounds": [5]}}
-    monkeypatch.setattr(fit, "GRIDS", dict.fromkeys(FAMILIES, {"n_estimators": [3]}) | small)  # noqa: RUF024
-    settings = StudySettings(variants=(), rows=1_000, explained_rows=20, requests=1_000)
+def explained(home, scenario, function):
+    few = {"rounds": [5]}
+    search = grid_search(random_forest={"n_estimators": [3]}, xgboost=few, lightgbm=few)
+    settings = StudySettings(
+        variants=(), rows=1_000, explained_rows=20, requests=1_000, grid_search=search
+    )
     functions = {ODD_NAME: function}
     run_study(scenario, home / "own", settings, functions=functions, workers=InlineWorkers())
     return Study("own")
 
 
-def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home, monkeypatch):
-    explained(home, monkeypatch, triangle(), lambda features, _: (features[:, 1] == 0) * 1)
+def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home):
+    explained(home, triangle(), lambda features, _: (features[:, 1] == 0) * 1)
     app = page("compare", scenario="own", view="rules")
     assert f"the decisions of {ODD_NAME}" in text_of(app)
     shown = [*(element.value for element in app.markdown), app.table[0].value.to_csv()]

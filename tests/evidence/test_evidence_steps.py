@@ -10,6 +10,7 @@ from xrlcore.attribution.dataset import collect_decisions
 from xrlcore.errors import InputError
 from xrlcore.pipeline.evidence.blocking import carried_load
 from xrlcore.pipeline.evidence.rule_texts import conditions
+from xrlcore.pipeline.methods import CHECKPOINT_FOREST
 from xrlcore.pipeline.steps.checks import against_direct, deletion_curve
 from xrlcore.pipeline.steps.loads import load_curve
 from xrlcore.pipeline.steps.maturity import study_checkpoint
@@ -45,21 +46,21 @@ def one_link(load, slots=40):
 @pytest.mark.parametrize("load", [0.5, 12, 300])
 def test_the_carried_load_is_erlang_b_s_wherever_the_scenario_starts(load):
     exact = brentq(lambda a: poisson.pmf(20, a) / poisson.cdf(20, a) - 0.01, 1, 40)
-    curve = load_curve(ksp_ff, one_link(load), streams=8, requests=10_000)
+    curve = load_curve(ksp_ff(one_link(load)), streams=8, requests=10_000)
     carried = carried_load([curve])
     assert carried.low <= exact <= carried.high
     assert carried.high / carried.low < 1.08
-    assert load in [rung["load"] for rung in curve]
+    assert load in [rung.load for rung in curve]
 
 
 def test_a_network_that_blocks_everything_has_no_carried_load():
-    assert carried_load([load_curve(ksp_ff, one_link(5, slots=1), 3, 100)]) is None
+    assert carried_load([load_curve(ksp_ff(one_link(5, slots=1)), 3, 100)]) is None
 
 
 def test_policies_meet_the_same_traffic_on_a_rung():
     curves = [
-        load_curve(policy_at, SCENARIO, 3, 1_000)
-        for policy_at in (ksp_ff, lambda scenario: RulePolicy("none", scenario, []))
+        load_curve(policy, 3, 1_000)
+        for policy in (ksp_ff(SCENARIO), RulePolicy("none", SCENARIO, []))
     ]
     assert curves[0] == curves[1]  # no rules are KSP-FF
 
@@ -114,26 +115,29 @@ def test_the_checks_pass_a_true_explanation_and_fail_a_false_one():
     rows = collect_decisions(policy, 3_000)[::10]
     true, false = (np.tile(np.eye(18)[feature], (len(rows), 1)) for feature in (FREE, 0))
     good = deletion_curve(policy, rows.features, true, "action")
-    assert good["gain"].low > 0
-    assert good["top"][1] > 5 * good["random"][1]
-    assert good["top"][0] == 0
-    assert good["top"][-1] == good["random"][-1] == good["bottom"][-1]
-    assert deletion_curve(policy, rows.features, false, "action")["gain"].low < 0
+    assert good.gain[1] > 0
+    assert good.top[1] > 5 * good.random[1]
+    assert good.top[0] == 0
+    assert good.top[-1] == good.random[-1] == good.bottom[-1]
+    assert deletion_curve(policy, rows.features, false, "action").gain[1] < 0
 
     rejections = rows[rows.action == 3][:5]
     direct = [
         against_direct(policy, rejections, pushes[:5], rows.features[::20], silent)
         for pushes in (true, false)
     ]
-    assert np.argmax(direct[0]["policy"]) == FREE
-    assert direct[0]["same_top"] == 1 > direct[1]["same_top"]
+    assert np.argmax(direct[0].policy) == FREE
+    assert direct[0].same_top == 1 > direct[1].same_top
 
 
 def test_a_checkpoint_s_reasons_for_rejecting_are_found_or_said_to_be_absent():
-    reject = study_checkpoint(by_free_slots(crowded=3), 3_000, 60)["reject"]
-    assert not reject["drawn"]
-    assert reject["follows"] > 0.9
-    assert reject["spare"] > 0.5
-    assert np.argmax(reject["importance"]) == FREE
-    assert reject["low"][FREE] > 0 > reject["high"][FREE]
-    assert study_checkpoint(ksp_ff(SCENARIO.replace(load=1)), 1_000, 20)["reject"] is None
+    reject = study_checkpoint(by_free_slots(crowded=3), 3_000, 60, CHECKPOINT_FOREST).reject
+    assert not reject.drawn
+    assert reject.follows > 0.9
+    assert reject.spare > 0.5
+    assert np.argmax(reject.importance) == FREE
+    assert reject.low[FREE] > 0 > reject.high[FREE]
+    assert (
+        study_checkpoint(ksp_ff(SCENARIO.replace(load=1)), 1_000, 20, CHECKPOINT_FOREST).reject
+        is None
+    )

@@ -8,11 +8,11 @@ import pytest
 from xrlcore.locations import shipped
 from xrlcore.pipeline.evidence.records import blocking_records, surrogate_records
 from xrlcore.pipeline.execution.plan import plan
-from xrlcore.pipeline.on_demand import stored_explanations
+from xrlcore.pipeline.explained import stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps.score import SCORE_SEED
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.registry import FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.policies.registry import VARIANTS, first_fit_heuristics
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.presets import load_scenario
 
@@ -24,7 +24,7 @@ def blocking(scenario, policy, requests=300_000):
 
 
 def test_agents_beat_the_best_heuristic_on_operator():
-    best = min(blocking("operator", name) for name in FIRST_FIT_HEURISTICS)
+    best = min(blocking("operator", name) for name in first_fit_heuristics())
     assert max(blocking("operator", agent) for agent in AGENTS) <= 0.95 * best
 
 

@@ -1,8 +1,7 @@
-import json
-
 import numpy as np
 import pytest
 
+from support.studies import grid_search
 from xrlcore.attribution.dataset import (
     TEST_SEEDS,
     Decisions,
@@ -13,7 +12,8 @@ from xrlcore.attribution.dataset import (
 )
 from xrlcore.attribution.fidelity import fidelity
 from xrlcore.attribution.surrogates import fit_surrogate, load_surrogate
-from xrlcore.pipeline.on_demand import explanations, stored_explanations
+from xrlcore.pipeline import explained
+from xrlcore.pipeline.explained import explanations, stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps import fit
 from xrlcore.progress import silent
@@ -58,10 +58,10 @@ def test_the_boosters_own_tree_shap_is_shap_s(family):
 def test_macro_f1_leaves_out_rare_classes_and_names_them():
     labels = np.repeat([0, 1, 3], [100, 50, 49])
     figures = fidelity(labels, np.where(labels == 3, 0, labels), k=3)
-    assert (figures["rare"], figures["absent"]) == ([3], [2])
-    assert figures["macro_f1"] == pytest.approx((200 / 249 + 1) / 2)
-    assert figures["precision"][2:] == [None, None]
-    assert figures["confusion"][3] == [49, 0, 0, 0]
+    assert (figures.rare, figures.absent) == ([3], [2])
+    assert figures.macro_f1 == pytest.approx((200 / 249 + 1) / 2)
+    assert figures.precision[2:] == [None, None]
+    assert figures.confusion[3] == [49, 0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -94,26 +94,23 @@ def test_collected_rows_reopen_as_decisions_and_split_by_run():
     assert moment.action == rows.action[777]
 
 
-def test_the_test_split_has_no_say_in_the_choice(monkeypatch):
+def test_the_test_split_has_no_say_in_the_choice():
     grids = {
         "random_forest": {"n_estimators": [3], "max_depth": [1, 8]},
         "lightgbm": {"rounds": [1, 9]},
     }
-    monkeypatch.setattr(fit, "GRIDS", grids)
     rows = collect_decisions(Run("paper", "ff-ksp").open_policy(), 1500)
-    honest, _ = fit.fit_target(rows, "action", grids, silent)
+    honest, _ = fit.fit_target(rows, "action", grid_search(**grids), silent)
     rows.action[np.isin(rows.seed, TEST_SEEDS)] = 4
-    spoilt, _ = fit.fit_target(rows, "action", grids, silent)
-    assert honest["families"]["random_forest"]["parameters"]["max_depth"] == 8
-    for scores in (honest, spoilt):
-        for family in scores["families"].values():
-            del family["test"]
-    assert json.dumps(honest) == json.dumps(spoilt)
+    spoilt, _ = fit.fit_target(rows, "action", grid_search(**grids), silent)
+    assert honest.families["random_forest"].parameters["max_depth"] == 8
+    untested = {"families": {"__all__": {"test"}}}
+    assert honest.model_dump(exclude=untested) == spoilt.model_dump(exclude=untested)
 
 
 def test_a_surrogate_is_fitted_on_demand_once(monkeypatch, tmp_path):
-    monkeypatch.setattr("xrlcore.pipeline.on_demand.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr("xrlcore.pipeline.on_demand._ROWS", 3000)
+    monkeypatch.setattr("xrlcore.cache.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(rows=3000))
     run, steps = Run("deeprmsa", "sp-ff"), []
     assert stored_explanations(run) is None
     found = explanations(run, progress=steps.append)

@@ -14,7 +14,7 @@ from xrlcore.diagnosis.text.costs import (
     option_label,
 )
 from xrlcore.errors import InputError
-from xrlcore.pipeline.agents import make_policy
+from xrlcore.pipeline.subjects import make_policy
 from xrlcore.policies.cost.cheapest import UNIT
 from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
 from xrlcore.policies.cost.policy import Mscl

@@ -5,9 +5,10 @@ import pytest
 from safetensors.numpy import save
 
 from xrlcore.errors import InputError
-from xrlcore.pipeline.agents import checkpoint_file, checkpoints, make_policy
-from xrlcore.pipeline.steps.train_priced import train_priced
-from xrlcore.pipeline.task import Subject, Task, Work
+from xrlcore.pipeline.execution.plan import tasks_of
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.subjects import checkpoint_file, checkpoints, make_policy
+from xrlcore.pipeline.task import Subject, Work, perform
 from xrlcore.policies.cost.priced import GENES, Gene, Priced, starting_genes
 from xrlcore.sim import traffic
 from xrlcore.sim.evaluate import evaluate
@@ -17,10 +18,9 @@ SMALL = load_scenario("deeprmsa", slots=30, load=300)
 
 
 def train(scenario, requests, seed=0, report=lambda fraction, point: None):
-    options = {"search_requests": requests, "seed": seed}
-    return train_priced(
-        Work(Task(Subject("priced", seed), "train", "", scenario, options), {}, report)
-    )
+    settings = StudySettings(search_requests=requests)
+    task = tasks_of(Subject("priced", seed), scenario, settings)["train"]
+    return perform(Work(task, {}, report))
 
 
 def final(files, scenario):

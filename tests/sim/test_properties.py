@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xrlcore.policies.heuristics import Heuristic
-from xrlcore.policies.registry import FIRST_FIT_HEURISTICS
+from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import ACCEPTED, VERDICTS
@@ -75,7 +75,7 @@ def test_any_actions_give_the_plain_model_s_features_verdicts_and_spectrum(scena
 
 
 @settings(max_examples=40)
-@given(scenarios, st.sampled_from(FIRST_FIT_HEURISTICS), st.integers(0, 99))
+@given(scenarios, st.sampled_from(first_fit_heuristics()), st.integers(0, 99))
 def test_no_overlap_and_no_leaked_slot(scenario, name, seed):
     policy = Heuristic(name, scenario)
     simulator, traffic = Simulator.for_policy(policy, 2), PoissonTraffic(scenario, seed, 2)

@@ -12,7 +12,8 @@ from support.studies import files_of
 from xrlcore.errors import StudyError
 from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs
-from xrlcore.pipeline.study import MANIFEST, Study
+from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.study import Study
 
 HARMS = {
     "cut": lambda path: path.write_bytes(path.read_bytes()[:-9]),
@@ -29,7 +30,7 @@ def test_a_kill_at_any_moment_leaves_a_study_that_resumes(tiny, tmp_path, rerun,
     def copying(change):
         def changed(path, *arguments, **options):
             names = {part.partition("-")[0] for part in path.relative_to(folder).parts}
-            if ".progress" not in names and not names & {"sp", "ff", "least", "random", "mscl"}:
+            if ".xrl-progress" not in names and not names & {"sp", "ff", "least", "random", "mscl"}:
                 now = sorted(folder.rglob("*"))
                 if not moments or now != moments[-1][0]:
                     moments.append((now, shutil.copytree(folder, tmp_path / str(len(moments)))))
@@ -129,7 +130,7 @@ def test_a_damaged_manifest_is_named_and_its_results_can_be_saved(copy, xrl, rer
 
 
 def test_a_newer_format_is_refused_and_left_alone(copy, xrl):
-    (copy / MANIFEST).write_text(newer := json.dumps({"format": 2, "something": "new"}))
+    (copy / MANIFEST).write_text(newer := json.dumps({"format": 3, "something": "new"}))
     for command in (("results", "mine"), ("run", "operator", "--out", copy)):
         code, _, error = xrl(*command)
         assert code == 2

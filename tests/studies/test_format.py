@@ -11,7 +11,7 @@ from xrlcore.attribution.surrogates import load_surrogate, model_file
 from xrlcore.pipeline.evidence.records import blocking_records, curve_records, surrogate_records
 from xrlcore.pipeline.evidence.summary import evidence
 from xrlcore.pipeline.execution import jobs
-from xrlcore.pipeline.on_demand import stored_explanations
+from xrlcore.pipeline.explained import stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps.collect import collected
 from xrlcore.pipeline.steps.score import SCORE_SEED

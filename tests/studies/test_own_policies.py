@@ -5,12 +5,13 @@ import sys
 import numpy as np
 import pytest
 
-from support.studies import InlineWorkers
+from support.studies import InlineWorkers, grid_search
 from xrlcore.errors import InputError
-from xrlcore.pipeline.evidence.records import blocking_records, shap_summaries
+from xrlcore.pipeline.evidence.records import blocking_records
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.steps import fit
 from xrlcore.pipeline.steps.collect import collected
+from xrlcore.pipeline.steps.table import EXPLAIN
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
 
@@ -23,8 +24,10 @@ def first(features, masks):
 
 @pytest.fixture(autouse=True)
 def one_small_family(monkeypatch):
-    monkeypatch.setattr(fit, "FAMILIES", ["random_forest"])
-    monkeypatch.setattr(fit, "GRIDS", {"random_forest": {"n_estimators": [5]}})
+    whole, small = fit.fit_target, grid_search(random_forest={"n_estimators": [5]})
+    monkeypatch.setattr(
+        fit, "fit_target", lambda rows, target, _, progress: whole(rows, target, small, progress)
+    )
 
 
 def first(features, masks):
@@ -44,11 +47,11 @@ def test_a_function_is_explained_and_an_edit_is_noticed(tiny, copy):
 
     study, _ = run({"My policy": first})
     assert blocking(study)["My policy"] == blocking(tiny)["ksp-ff"]
-    assert shap_summaries(study)[Subject("My policy")]["outcome"]["rows"] == 20
+    assert study.read(EXPLAIN)[Subject("My policy")]["outcome"].rows == 20
     assert run({"My policy": first})[1] == []
     study, _ = run({"My policy": lambda features, masks: np.zeros(len(masks))}, ["score"])
     assert blocking(study)["My policy"] == blocking(tiny)["sp-ff"]
-    assert Subject("My policy") not in shap_summaries(study)
+    assert Subject("My policy") not in study.read(EXPLAIN)
     with pytest.raises(InputError, match="Pass it again"):
         run(None)
 
@@ -85,7 +88,7 @@ def test_a_module_a_heuristic_and_an_imported_agent_from_the_command_line(
     )
     assert {record["variant"] for record in figures["surrogates"]} == set(policies)
     study = Study(tmp_path / "new")
-    assert set(shap_summaries(study)) == set(map(Subject, policies))
+    assert set(study.read(EXPLAIN)) == set(map(Subject, policies))
 
     def actions(study, *subject):
         return collected(study.result(Subject(*subject), "collect")).action.tolist()

@@ -9,8 +9,9 @@ from support.studies import files_of, until
 from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs, proposal
 from xrlcore.pipeline.execution.status import Journal, Status
-from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.pipeline.study import MANIFEST, Study
+from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
+from xrlcore.pipeline.study import Study
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +36,7 @@ def click(app, key):
 def test_the_form_has_every_setting_and_starts_what_it_shows(page, home, started):
     app = page("studies", scenario="deeprmsa", set="load=300", policy="ksp-ff")
     keys = {getattr(element, "key", None) or "" for element in app.main}
-    for name in StudySettings.model_fields:
+    for name in OPTIONS:
         assert any(key.startswith(f"study_{name}_") for key in keys), name
     app.session_state.budget = "Quick"
     app.number_input(key="study_seeds_").set_value(2).run()
@@ -81,7 +82,7 @@ def test_a_running_study_shows_progress_and_curves_and_can_be_cancelled(copy, pa
     monkeypatch.setattr(jobs, "cancel", cancelled.append)
     click(app.run(), "cancel_mine")
     assert cancelled == [copy]
-    shutil.rmtree(copy / ".progress")
+    shutil.rmtree(copy / ".xrl-progress")
 
 
 def test_unreadable_studies_are_listed_and_the_others_stay_usable(copy, page, home):

@@ -137,7 +137,7 @@ def test_a_reused_process_id_is_not_taken_for_the_job(copy):
     entry = read_entry(copy)
     assert entry.is_running
     assert not entry.model_copy(update={"process": (os.getpid(), 1.0)}).is_running
-    shutil.rmtree(copy / ".progress")
+    shutil.rmtree(copy / ".xrl-progress")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from xrlcore.errors import InputError, StudyError
 from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import study_results
 from xrlcore.pipeline.execution.run_study import run_study
-from xrlcore.pipeline.study import MANIFEST, Study
+from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.study import Study
 
 
 def of_masked(*steps):
@@ -21,7 +22,7 @@ def test_a_finished_study_needs_nothing_and_is_left_untouched(copy):
     run_study("mine", copy, workers=workers)  # its scenario has been through JSON
     assert workers.ran == []
     assert (copy / MANIFEST).stat().st_mtime_ns == stamp
-    assert {path.name for path in copy.iterdir()} <= {".lock", MANIFEST, "results"}
+    assert {path.name for path in copy.iterdir()} <= {".xrl-lock", MANIFEST, "results"}
 
 
 def test_the_steps_alone_add_up_to_the_study(tiny, tmp_path, xrl_json, inline):
@@ -116,7 +117,7 @@ def test_nothing_built_on_a_lost_agent_outlives_its_retraining(copy, rerun):
 def test_a_failed_step_holds_up_only_what_needs_it(tiny, tmp_path, rerun):
     with pytest.raises(StudyError, match=r"'masked-0/fit' failed\. ZeroDivisionError: oops"):
         rerun(tmp_path, fail={"masked-0/fit": ZeroDivisionError("oops")})
-    assert "oops" in (tmp_path / ".progress" / "traceback.txt").read_text()
+    assert "oops" in (tmp_path / ".xrl-progress" / "traceback.txt").read_text()
     assert rerun(tmp_path) == of_masked("fit", "explain", "checks")
     assert files_of(Study(tmp_path)) == files_of(tiny)
 

@@ -3,11 +3,16 @@
 import time
 from concurrent.futures import Future
 
+from xrlcore.pipeline.methods import GRID_SEARCH
 from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Work, execute
 
 SCENARIO = ("deeprmsa", "--set", "slots=24", "--set", "load=40", "--set", "k=2")
 BUDGET = ("--steps", "2000", "--rows", "1000", "--explained-rows", "20", "--requests", "1000")
+
+
+def grid_search(**grids):
+    return GRID_SEARCH.model_copy(update={"grids": grids})
 
 
 class InlineWorkers:

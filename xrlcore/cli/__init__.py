@@ -25,7 +25,7 @@ def _group() -> None:
 
 
 app.command()(dashboard.dashboard)
-for _step in study.STEPS:
+for _step in study.COMMANDS:
     app.command(_step)(study.study_command(_step))
 app.command()(results.results)
 app.command()(report.report)

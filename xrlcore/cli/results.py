@@ -74,7 +74,7 @@ def _surrogate_row(record: dict[str, Any]) -> list[object]:
         record["variant"],
         "" if record["seed"] is None else record["seed"],
         record["target"],
-        record["family"] + "*" * record["chosen"],
+        f"{record['family']}*" if record["chosen"] else record["family"],
         with_folds("accuracy"),
         with_folds("macro_f1"),
         of_class(0),

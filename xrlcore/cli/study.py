@@ -7,35 +7,34 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 from typer import Exit, Option
 
 from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption
 from xrlcore.cli.results import print_results
-from xrlcore.pipeline.settings import QUICK, StudySettings
+from xrlcore.pipeline.settings import OPTIONS, QUICK
+from xrlcore.pipeline.steps.table import STEPS
 from xrlcore.text import duration, printable
 
 if TYPE_CHECKING:
     from xrlcore.pipeline.execution.status import Status
     from xrlcore.pipeline.execution.workers import Workers
 
-STEPS = {
-    "run": "Train, collect, fit and explain. Run it again to resume.",
-    "train": "Step 1: train the agents, and measure every policy's blocking.",
-    "collect": "Step 2: record the agents' decisions on unseen traffic.",
-    "fit": "Step 3: fit and choose the surrogates.",
-    "explain": "Step 4: explain the chosen surrogates with SHAP.",
+COMMANDS: dict[str, tuple[str, tuple[str, ...] | None]] = {
+    "run": ("Train, collect, fit and explain. Run it again to resume.", None),
+    **{step.name: (step.description, step.command) for step in STEPS if step.command},
 }
+"""Each command's help, and the steps that it does; None for all."""
 
 
 def study_command(name: str) -> Callable[..., None]:
-    """The command for one step, or for `run`, with an option for every field of the settings."""
+    """The command for one step, or for `run`, with an option for every setting."""
+    about, steps = COMMANDS[name]
 
     def command(
         scenario: ScenarioArgument,
-        out: Annotated[Path, Option(metavar="DIR", help="The study's folder.")],
+        out: Annotated[str, Option(metavar="DIR", help="The study's folder.")],
         quick: Annotated[bool, Option("--quick", help="A small budget, to try things.")] = False,
         overrides: SetOption = None,
         jobs: Annotated[
@@ -48,35 +47,24 @@ def study_command(name: str) -> Callable[..., None]:
         as_json: JsonOption = False,
         **given: Any,
     ) -> None:
-        from xrlcore.pipeline.execution.run_study import run_study
-        from xrlcore.pipeline.runs import Run
-        from xrlcore.pipeline.store import create_study
-        from xrlcore.pipeline.study import MANIFEST, Study
-        from xrlcore.sim.presets import PRESETS
+        from xrlcore.pipeline.execution.run_study import prepare, run_study
+        from xrlcore.pipeline.locate import output_folder
 
-        run = Run(scenario, overrides=tuple(overrides or ()))
-        model, source = run.open_scenario(), None if scenario in PRESETS else run.open_study()
-        before = Study(out) if (out / MANIFEST).exists() else None
-        # `run` and `train` on a preset mean just what they say. Later steps, and a command that
-        # names the folder as its scenario, carry on with the folder's settings.
-        continues = name not in ("run", "train") or (
-            source and source.folder.resolve() == out.resolve()
-        )
-        settings = before.settings if before and continues else StudySettings()
         changes = {
             key: _split(value) if isinstance(value, list) else value
             for key, value in given.items()
             if value not in (None, [])
         }
-        settings = settings.replace(**(QUICK if quick else {}) | changes)
-        steps = {"run": None, "train": ["train", "score"]}.get(name, [name])
-        if source and not before:
-            create_study(out, model, settings, source)
+        folder, trains = output_folder(out), steps is None or "train" in steps
+        changes = QUICK | changes if quick else changes
+        model, settings = prepare(scenario, overrides or (), folder, changes, trains)
         try:
             # Standard output is for results, whatever a user's policy prints.
             with redirect_stdout(sys.stderr), _status_display() as show:
                 pool = _workers(scheduler, jobs)
-                study = run_study(model, out, settings, steps=steps, workers=pool, on_status=show)
+                study = run_study(
+                    model, folder, settings, steps=steps, workers=pool, on_status=show
+                )
         except KeyboardInterrupt:
             print(
                 "Stopped. Finished steps are kept: repeat the command to resume.", file=sys.stderr
@@ -88,7 +76,7 @@ def study_command(name: str) -> Callable[..., None]:
     *fixed, _ = signature.parameters.values()
     command.__signature__ = signature.replace(parameters=[*fixed, *_setting_options()])  # type: ignore[attr-defined]
     command.__annotations__ = {}
-    command.__doc__ = STEPS[name]
+    command.__doc__ = about
     return command
 
 
@@ -105,7 +93,7 @@ def _split(values: list[str]) -> list[str]:
 
 
 def _setting_options() -> Iterator[inspect.Parameter]:
-    for name, field in StudySettings.model_fields.items():
+    for name, field in OPTIONS.items():
         is_list = get_origin(field.annotation) is tuple
         kind: Any = list[str] if is_list else field.annotation
         default = (",".join(map(str, field.default)) or "none") if is_list else field.default

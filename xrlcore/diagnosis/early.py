@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from xrlcore.errors import InputError
 from xrlcore.pipeline.runs import Run
-from xrlcore.policies.registry import VARIANTS
+from xrlcore.policies.registry import PolicyName
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.replay import Replay
 
@@ -23,9 +23,9 @@ def early_examples(run: Run) -> dict[str, str]:
     if study is None:
         return {}
     candidates = [
-        (step, f"{subject.name}@{subject.seed}:{step}")
+        (step, str(PolicyName(subject.name, subject.seed, step)))
         for subject in study.subjects("train")
-        if subject.name in VARIANTS and subject.seed in range(_SEEDS)
+        if subject.name in study.settings.definitions and subject.seed in range(_SEEDS)
         for step in study.checkpoints(subject)[:-1][:2]
     ]
     examples: dict[str, str] = {}

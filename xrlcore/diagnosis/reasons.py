@@ -28,6 +28,6 @@ def by_feature(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
 
 def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attribution:
     """TreeSHAP of the policy's `outcome` surrogate, which is fitted first if there is none."""
-    from xrlcore.pipeline.on_demand import explanations
+    from xrlcore.pipeline.explained import explanations
 
     return explanations(diagnosis.run, "outcome", progress).of(diagnosis.moment)

@@ -1,5 +1,7 @@
 """The simulator cut into episodes. Both the Gymnasium and the batched environment wrap this."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
@@ -7,21 +9,23 @@ from numpy.typing import NDArray
 from xrlcore.errors import unknown
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.registry import VARIANTS
+from xrlcore.policies.variants import Variant
 from xrlcore.sim.evaluate import warm_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.kernels import slots_needed
-from xrlcore.sim.records import ACCEPTED, INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
+from xrlcore.sim.records import INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator, Stepper
 from xrlcore.sim.traffic import PoissonTraffic
 
 
-def rewards_by_verdict(variant: str) -> NDArray[np.float32]:
-    if variant not in VARIANTS:
-        raise unknown("variant", variant, VARIANTS)
-    rewards = np.full(len(VERDICTS), VARIANTS[variant].rejection_reward, dtype=np.float32)
-    rewards[ACCEPTED] = 1
-    return rewards
+def rewards_by_verdict(variant: str | Variant) -> NDArray[np.float32]:
+    if isinstance(variant, str):
+        if variant not in VARIANTS:
+            raise unknown("variant", variant, VARIANTS)
+        variant = VARIANTS[variant]
+    rewards: dict[Any, float] = variant.reward
+    return np.array([rewards[verdict] for verdict in VERDICTS], dtype=np.float32)
 
 
 def observation_space(scenario: Scenario) -> spaces.Space[Array]:

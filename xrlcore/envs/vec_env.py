@@ -12,6 +12,7 @@ from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdic
 from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.limits import MAX_SEED
 from xrlcore.policies.coding import CodingName, encode_rows, make_coding
+from xrlcore.policies.variants import Variant
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import VERDICTS, Array
@@ -29,7 +30,7 @@ class RmsaVecEnv(VecEnv):
 
     def __init__(
         self,
-        variant: str = "masked",
+        variant: str | Variant = "masked",
         scenario: str | Path | Scenario = "operator",
         streams: int = 128,
         seed: int | None = None,

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,67 +17,102 @@ from xrlcore.files import FileKind, check_output
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SEED
 from xrlcore.locations import shipped
-from xrlcore.pipeline.study import MANIFEST, Study, find_study
-from xrlcore.policies.registry import AGENTS, HEURISTICS
+from xrlcore.pipeline.locate import as_argument, find_study
+from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.study import Study
+from xrlcore.policies.registry import HEURISTICS, PolicyKind, PolicyName, kind_of
 from xrlcore.shell import command_line
 from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.policy import Policy
 from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
-    from xrlcore.sim.policy import Policy
     from xrlcore.sim.replay import Replay
     from xrlcore.sim.traces import Trace
     from xrlcore.sim.traffic import Traffic
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Run:
-    """Names only, so that a URL or a command can spell it out."""
+    """Names, so that a URL or a command can spell it out.
 
-    scenario: str = "operator"  # built-in name, TOML file, or a study's name or folder
-    policy: str = "masked"
-    seed: int = 0
-    overrides: tuple[str, ...] = ()  # KEY=VALUE
-    study: str | None = None  # by default the scenario's own
-    trace: str | None = None  # a file, in place of the seed's traffic
-    interventions: tuple[Intervention, ...] = ()
+    In Python it also takes a `Scenario`, a `Policy` or a `Study`, and then goes by their names.
+    """
 
-    def __post_init__(self) -> None:
-        """Give each value one spelling: a run is the key of every cache."""
-        overrides = self.overrides
+    scenario: str  # built-in name, TOML file, or a study's name or folder
+    policy: str
+    seed: int
+    overrides: tuple[str, ...]  # KEY=VALUE
+    study: str | None  # by default the scenario's own
+    trace: str | None  # a file, in place of the seed's traffic
+    interventions: tuple[Intervention, ...]
+    objects: tuple[Scenario | Policy, ...] = field(repr=False)  # those given in place of names
+
+    def __init__(
+        self,
+        scenario: str | Path | Scenario | None = None,
+        policy: str | Policy = "masked",
+        seed: int = 0,
+        overrides: Sequence[str] = (),
+        study: str | Path | Study | None = None,
+        trace: str | Path | None = None,
+        interventions: Sequence[Intervention | str] = (),
+        objects: Sequence[Scenario | Policy] = (),
+    ) -> None:
         if not isinstance(overrides, tuple | list) or any(type(o) is not str for o in overrides):
             raise InputError(f"Bad value {quote(overrides)} for 'overrides': write ('load=600',).")
-        if not isinstance(self.policy, str):
-            raise InputError(f"Bad value {quote(self.policy)} for 'policy': give its name.")
+        if not isinstance(policy, str | Policy):
+            raise InputError(f"Bad value {quote(policy)} for 'policy': give a name or a Policy.")
+        if scenario is None:
+            scenario = "operator" if isinstance(policy, str) else policy.scenario
+        given = [value for value in (scenario, policy) if isinstance(value, Scenario | Policy)]
         events = (
             event if isinstance(event, Intervention) else Intervention.parse(str(event))
-            for event in self.interventions
+            for event in interventions
         )
-        object.__setattr__(self, "seed", whole_number("seed", self.seed, 0, MAX_SEED))
-        object.__setattr__(self, "overrides", tuple(overrides))
-        object.__setattr__(self, "interventions", tuple(events))
-        for field in ("scenario", "study", "trace"):
-            name = getattr(self, field)
-            if isinstance(name, Path):
-                object.__setattr__(self, field, str(name))
-            elif not isinstance(name, str | None):
-                raise InputError(f"Bad value {quote(name)} for {field!r}: give a name or a path.")
+        # Each value gets one spelling: a run is the key of every cache.
+        vars(self).update(
+            scenario=scenario.name if isinstance(scenario, Scenario) else _text(scenario),
+            policy=policy if isinstance(policy, str) else policy.name,
+            seed=whole_number("seed", seed, 0, MAX_SEED),
+            overrides=tuple(overrides),
+            study=_text(study.folder if isinstance(study, Study) else study),
+            trace=_text(trace),
+            interventions=tuple(events),
+            objects=(*given, *objects),
+        )
+
+    @property
+    def scenario_object(self) -> Scenario | None:
+        scenarios = (one for one in self.objects if isinstance(one, Scenario))
+        return next((one for one in scenarios if one.name == self.scenario), None)
+
+    @property
+    def policy_object(self) -> Policy | None:
+        policies = (one for one in self.objects if isinstance(one, Policy))
+        return next((one for one in policies if one.name == self.policy), None)
 
     def open_study(self) -> Study | None:
         """Where the agents come from, if anywhere."""
         if self.study is not None:
             return _study(find_study(self.study) or self.study)
-        folder = _own_study(self.scenario)
+        if self.scenario_object:  # a variation of a preset still has that preset's agents
+            is_preset = self.scenario in PRESETS
+            folder = find_study(shipped("artifacts") / self.scenario) if is_preset else None
+        else:
+            folder = _own_study(self.scenario)
         return _study(folder) if folder else None
 
     def open_scenario(self) -> Scenario:
-        return _scenario(self.scenario, self.overrides, self._stamp())
+        return _scenario(self.scenario_object or self.scenario, self.overrides, self._stamp())
 
     def open_policy(self) -> Policy:
-        return _policy(
-            Run(self.scenario, self.policy, 0, self.overrides, self.study), self._stamp()
-        )
+        return _policy(replace(self, seed=0, trace=None, interventions=()), self._stamp())
+
+    def kind_of(self, policy: str) -> PolicyKind:
+        study = self.open_study()
+        return study.settings.kind_of(policy) if study else kind_of(policy)
 
     def policy_names(self) -> list[str]:
         """The study's agents, then the heuristics."""
@@ -136,7 +172,9 @@ class Run:
         return replace(run, overrides=(*others, f"load={load:.15g}"))
 
     def command(self, verb: str, *extra: str) -> str:
-        """The `xrl` command for this run."""
+        """The `xrl` command for this run. Empty if it holds an object, which no command can."""
+        if self.scenario_object or self.policy_object:
+            return ""
         words = ["xrl", verb, self.scenario]
         words += [word for pair in self.overrides for word in ("--set", pair)]
         words += ["--study", self.study] if self.study else []
@@ -173,11 +211,12 @@ class Run:
 
     def _files(self) -> list[Path]:
         """All that the run may read. Some are names of built-in things, and do not exist."""
-        own = _own_study(self.scenario)
+        named = None if self.scenario_object else self.scenario
+        own = _own_study(named) if named else None
         folders = (own, self.study and find_study(self.study))
-        source = None if own else self.scenario
+        source = None if own else named
         return [
-            *(Path(name) for name in (self.scenario, self.trace) if name),
+            *(Path(name) for name in (named, self.trace) if name),
             *(Path(folder) / MANIFEST for folder in folders if folder),
             *_named_files(source, self.overrides, _modified(self.scenario)),
         ]
@@ -196,10 +235,23 @@ def _named_files(source: str | None, overrides: tuple[str, ...], modified: int) 
     return named_files(source, parse_overrides(overrides))
 
 
+def _text(name: object) -> str | None:
+    if isinstance(name, Path):
+        return as_argument(name)
+    if not isinstance(name, str | None):
+        raise InputError(f"Bad value {quote(name)} for a run: give a name or a path.")
+    return name
+
+
 def _own_study(scenario: str) -> Path | None:
-    if scenario in PRESETS:
-        return find_study(shipped("artifacts") / scenario)
-    return None if is_file(Path(scenario)) else find_study(scenario)
+    is_scenario_file = scenario not in PRESETS and is_file(Path(scenario))
+    folder = None if is_scenario_file else find_study(scenario)
+    if folder and scenario in PRESETS and folder != shipped("artifacts") / scenario:
+        raise InputError(
+            f"The name {scenario!r} is ambiguous: it is a built-in scenario, and a study. Write "
+            f"{as_argument(folder)!r} for the study, or rename it."
+        )
+    return folder
 
 
 def _study(folder: str | Path) -> Study:
@@ -212,24 +264,26 @@ def _cached_study(folder: Path, modified: int) -> Study:
 
 
 @lru_cache(maxsize=32)
-def _scenario(name: str, overrides: tuple[str, ...], stamp: object) -> Scenario:
-    folder = None if name in PRESETS else _own_study(name)
-    return load_scenario(_study(folder).scenario if folder else name, **parse_overrides(overrides))
+def _scenario(source: str | Scenario, overrides: tuple[str, ...], stamp: object) -> Scenario:
+    if isinstance(source, str) and source not in PRESETS and (folder := _own_study(source)):
+        source = _study(folder).scenario
+    return load_scenario(source, **parse_overrides(overrides))
 
 
 @lru_cache(maxsize=64)
 def _policy(run: Run, stamp: object) -> Policy:
-    from xrlcore.pipeline.agents import make_policy
+    from xrlcore.pipeline.subjects import make_policy
 
     scenario, name = run.open_scenario(), run.policy
     if run.study is not None:
         run.open_study()  # a wrong name is an error, also where the policy needs no study
-    is_agent = name.partition("@")[0] in AGENTS
-    if name in HEURISTICS or (":" in name and "@" not in name):
+    if run.policy_object:
+        return run.policy_object.on(scenario)
+    if name in HEURISTICS or PolicyName.parse(name).is_function:
         return make_policy(name, scenario)
     if study := run.open_study():
         return study.policy(name, scenario)
-    if is_agent:
+    if kind_of(name).training:
         raise InputError(
             f"No study holds the agent {name!r} for {run.scenario!r}. Train one with `xrl run` "
             "and pass its folder as --study."

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from xrlcore.errors import from_validation
-
-AgentName = Literal["allowed", "penalized", "masked", "priced"]
+from xrlcore.errors import from_validation, unknown
+from xrlcore.pipeline import methods
+from xrlcore.policies.registry import (
+    AGENTS,
+    VARIANTS,
+    PolicyKind,
+    is_registered,
+    kind_of,
+    variant_kind,
+)
+from xrlcore.policies.variants import Variant
 
 
 class StudySettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    variants: tuple[AgentName, ...] = Field(
+    variants: tuple[str, ...] = Field(
         default=("allowed", "penalized", "masked"), description="Agents to train."
     )
     policies: tuple[str, ...] = Field(
@@ -45,6 +62,40 @@ class StudySettings(BaseModel):
         description="Delete what can be rebuilt: data sets, and all but the chosen surrogates.",
     )
 
+    # The fields above have a description, which makes them options of the commands and the form.
+    definitions: dict[str, Variant] = {}  # of the variants; by default the registered ones
+    recipe: methods.Recipe = methods.TUNED
+    priced_search: methods.PricedSearch = methods.PRICED_SEARCH
+    grid_search: methods.GridSearch = methods.GRID_SEARCH
+    checkpoint_forest: dict[str, Any] = methods.CHECKPOINT_FOREST
+    rule_counts: tuple[PositiveInt, ...] = methods.RULE_COUNTS
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise from_validation(error, type(self).model_fields) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _define_variants(cls, values: Any) -> Any:
+        """`variants` may hold names and `Variant`s. Either way, each gets its definition."""
+        if not isinstance(values, Mapping):
+            return values
+        listed = values.get("variants", cls.model_fields["variants"].default)
+        if not isinstance(listed, list | tuple):
+            return values
+        given = {one.name: one for one in listed if isinstance(one, Variant)}
+        known = VARIANTS | dict(values.get("definitions", {})) | given
+        names = [one.name if isinstance(one, Variant) else one for one in listed]
+        for name in names:
+            if name not in known and name not in AGENTS:
+                raise unknown("variant", name, AGENTS | known)
+            if name in known and name not in VARIANTS and is_registered(name):
+                raise ValueError(f"The name {name!r} is taken. Give your variant another")
+        definitions = {name: known[name] for name in names if name in known}
+        return {**values, "variants": names, "definitions": definitions}
+
     @field_validator("variants", "policies")
     @classmethod
     def _once_each(cls, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -52,11 +103,16 @@ class StudySettings(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """These settings with some changed. A bad value raises `InputError`."""
-        try:
-            return self.model_validate(self.model_dump() | changes)
-        except ValidationError as error:
-            raise from_validation(error, type(self).model_fields) from None
+        return type(self)(**dict(self) | changes)
 
+    def kind_of(self, policy: str) -> PolicyKind:
+        """Like the registry's, but a variant is what this study defines it to be."""
+        kind = kind_of(policy)
+        variant = self.definitions.get(kind.name)
+        return variant_kind(variant, kind.colour) if variant else kind
+
+
+OPTIONS = {name: field for name, field in StudySettings.model_fields.items() if field.description}
 
 QUICK = {
     "steps": 200_000,

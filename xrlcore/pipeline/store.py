@@ -17,24 +17,18 @@ from xrlcore.errors import StudyError
 from xrlcore.files import partial_name, replacing, write_atomically
 from xrlcore.locations import study_folders, user_folder
 from xrlcore.network.readers import NAMES
+from xrlcore.pipeline.manifest import MANIFEST, Manifest, checksum
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.study import (
-    CHECKSUMS,
-    EARLIER,
-    MANIFEST,
-    Manifest,
-    Result,
-    Study,
-    checksum,
-    owner_of,
-)
+from xrlcore.pipeline.study import CHECKSUMS, EARLIER, Result, Study, owner_of
 from xrlcore.pipeline.task import Files, Task, to_json
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import PRESETS
 from xrlcore.sim.scenario import Scenario
 
 THINNED = "thinned"
 """A file that marks a result from which `lean` deleted something."""
 
+_PARTIAL = ".partial-" + "[0-9a-f]" * 12  # what `partial_name` makes, and no file of the user's
 _LIBRARIES = (
     *("xrlcore", "numpy", "numba", "scipy", "torch", "stable-baselines3", "sb3-contrib", "cmaes"),
     *("scikit-learn", "xgboost", "xgboost-cpu", "lightgbm", "shap"),
@@ -90,15 +84,15 @@ def locked(folder: Path) -> Iterator[None]:
     if folder.is_file():
         raise StudyError(f"{str(folder)!r} is a file. A study needs a folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
+    lock = FileLock(folder / ".xrl-lock")
     try:
         lock.acquire(timeout=1)
     except Timeout:
         raise StudyError(f"Another run is writing to {str(folder)!r}.") from None
     try:
-        for leftover in folder.glob("results/*/.partial-*"):
+        for leftover in folder.glob(f"results/*/{_PARTIAL}"):
             shutil.rmtree(leftover, ignore_errors=True)
-        for leftover in (*folder.glob(".partial-*"), *folder.glob("results/*/*/.partial-*")):
+        for leftover in (*folder.glob(_PARTIAL), *folder.glob(f"results/*/*/{_PARTIAL}")):
             leftover.unlink()
         yield
     finally:
@@ -113,8 +107,14 @@ def write_manifest(
         with suppress(metadata.PackageNotFoundError):
             versions[library] = metadata.version(library)
     steps = {task.name: task.key for task in tasks}
-    manifest = Manifest(settings=settings, versions=versions, steps=steps, scenario=scenario)
-    write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
+    manifest = Manifest(
+        settings=settings,
+        versions=versions,
+        features=FeatureTable(scenario.k).names,
+        steps=steps,
+        scenario=scenario,
+    )
+    write_atomically(folder / MANIFEST, manifest.to_bytes())
 
 
 def keep_earlier(folder: Path) -> Path:
@@ -177,9 +177,3 @@ def thin_result(folder: Path, task: Task, keep: Callable[[str], bool]) -> None:
         for path in result.folder.iterdir():
             if path.name not in (*kept, CHECKSUMS):
                 path.unlink()
-
-
-def keep_newest(parent: Path, count: int) -> None:
-    """Bound a cache of results."""
-    for old in sorted(parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-count]:
-        shutil.rmtree(old, ignore_errors=True)

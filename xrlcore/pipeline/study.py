@@ -8,41 +8,31 @@ from __future__ import annotations
 
 import json
 import re
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError
 
-from xrlcore.errors import InputError, StudyError, from_validation, unknown
+from xrlcore.errors import InputError, StudyError, unknown
 from xrlcore.locations import study_folders
+from xrlcore.pipeline.locate import find_study
+from xrlcore.pipeline.manifest import MANIFEST, checksum, read_manifest
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.registry import AGENTS, HEURISTICS, VARIANTS
+from xrlcore.policies.registry import HEURISTICS, PolicyName
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
+    from xrlcore.pipeline.steps.step import Step
     from xrlcore.sim.policy import Policy
 
-FORMAT = 1
-MANIFEST = "manifest.json"
+R = TypeVar("R")
+
 CHECKSUMS = "checksums.json"
 EARLIER = "earlier"
-
-
-class NewerFormat(StudyError):
-    """A later xrlcore wrote the study."""
-
-
-class Manifest(BaseModel):
-    format: int = Field(default=FORMAT, ge=1)
-    settings: StudySettings
-    versions: dict[str, str] = {}  # of the libraries that last worked on it
-    steps: dict[str, str] = {}  # "subject/step": the key of the result that belongs here
-    scenario: Scenario
 
 
 class Result(Mapping[str, bytes]):
@@ -74,14 +64,6 @@ class Result(Mapping[str, bytes]):
     def __len__(self) -> int:
         return len(self.checksums)
 
-    def json(self, name: str) -> Any:
-        with reading(self.folder / name):
-            return json.loads(self[name])
-
-
-def checksum(data: bytes) -> str:
-    return f"{zlib.crc32(data):08x}"
-
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
@@ -109,14 +91,24 @@ class Study:
         if folder is None:
             raise unknown("study", str(where), study_folders())
         self.folder, self.name = folder, folder.resolve().name
-        self.manifest = _read_manifest(folder / MANIFEST)
+        self.manifest = read_manifest(folder / MANIFEST)
         self.scenario, self.settings = self.manifest.scenario, self.manifest.settings
+        self.columns = FeatureTable.named(self.manifest.features)
         self._home = owner_of(folder) or folder  # where its results and imported agents are
 
     def result(self, subject: Subject, step: str) -> Result | None:
         """None until that step has finished under the study's present settings."""
         folder = self._folder_of(f"{subject.folder}/{step}")
         return Result(folder) if folder else None
+
+    def read(self, step: Step[R]) -> dict[Subject, R]:
+        """A step's typed result, for each subject that has finished it."""
+        found = {}
+        for subject in subjects_of(self.settings):
+            if result := self.result(subject, step.name):
+                with reading(result.folder / step.result_file):
+                    found[subject] = step.read(result)
+        return found
 
     def finished(self) -> dict[str, Path]:
         """The folder of each finished step, by "subject/step"."""
@@ -149,7 +141,7 @@ class Study:
         ]
 
     def checkpoints(self, subject: Subject) -> list[int]:
-        from xrlcore.pipeline.agents import checkpoints
+        from xrlcore.pipeline.subjects import checkpoints
 
         return checkpoints(self.result(subject, "train") or {})
 
@@ -158,25 +150,22 @@ class Study:
 
         The step is None for a final agent, and for a policy that is not trained.
         """
-        variant = name.partition("@")[0]
-        if variant not in AGENTS:
+        variant, seed, step = PolicyName.parse(name)
+        if not self.settings.kind_of(variant).training:
             return Subject(name), None
-        match = re.fullmatch(r"\w+(?:@(\d{1,9})(?::(\d{1,15}))?)?", name)
-        if not match:
-            raise InputError(f"Bad policy {name!r}: write {variant}@SEED or {variant}@SEED:STEP.")
-        subject = Subject(variant, int(match[1] or 0))
+        subject = Subject(variant, seed or 0)
         steps = self.checkpoints(subject)
         if not steps:
             trained = [subject.policy_name for subject in self.subjects("train")]
             raise unknown("policy", name, [*trained, *self.imported(), *HEURISTICS])
-        step = int(match[2] or steps[-1])
-        if step not in steps:
-            raise unknown("checkpoint", name, (f"{variant}@{subject.seed}:{at}" for at in steps))
+        if step is not None and step not in steps:
+            known = (str(PolicyName(variant, seed, at)) for at in steps)
+            raise unknown("checkpoint", name, known)
         return subject, None if step == steps[-1] else step
 
     def policy(self, name: str, scenario: Scenario | None = None) -> Policy:
         """One of the study's agents, on its own scenario or on a variation of it."""
-        from xrlcore.pipeline.agents import checkpoint_file, make_policy
+        from xrlcore.pipeline.subjects import checkpoint_file, make_policy
 
         scenario = scenario or self.scenario
         subject, step = self.locate(name)
@@ -202,7 +191,7 @@ def subjects_of(settings: StudySettings) -> list[Subject]:
     agents = [
         Subject(variant, seed)
         for variant in settings.variants
-        for seed in range(settings.seeds if variant in VARIANTS else 1)
+        for seed in range(settings.seeds if variant in settings.definitions else 1)
     ]
     return [*agents, *map(Subject, dict.fromkeys([*settings.policies, *HEURISTICS]))]
 
@@ -211,29 +200,3 @@ def owner_of(folder: Path) -> Path | None:
     """For `STUDY/earlier/N`, which is only a manifest, the study whose results it names."""
     parent = folder.resolve().parent
     return parent.parent if parent.name == EARLIER and (parent.parent / MANIFEST).exists() else None
-
-
-def find_study(where: str | Path) -> Path | None:
-    """The folder of a study given by path or by name."""
-    return Path(where) if (Path(where) / MANIFEST).is_file() else study_folders().get(str(where))
-
-
-def _read_manifest(path: Path) -> Manifest:
-    try:
-        content = json.loads(path.read_bytes())
-        if content["format"] > FORMAT:
-            raise NewerFormat(
-                f"The study in {str(path.parent)!r} has format {content['format']}, and this "
-                f"xrlcore reads up to {FORMAT}. Upgrade xrlcore to open it."
-            )
-        return Manifest.model_validate(content)
-    except StudyError:
-        raise
-    except ValidationError as error:
-        cause = str(from_validation(error, ()))
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        cause = f"{type(error).__name__}: {error}."
-    raise StudyError(
-        f"The study is damaged: cannot read {str(path)!r}. {cause} Move that file away and "
-        "repeat the study's `xrl run`, which reuses the finished steps."
-    )

@@ -9,9 +9,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from xrlcore.pipeline.format_1 import is_implied
+from xrlcore.pipeline.keys import step_key
+from xrlcore.policies.registry import PolicyKind, PolicyName
 from xrlcore.sim.scenario import Scenario
+
+if TYPE_CHECKING:
+    from xrlcore.sim.policy import Policy
 
 Files = Mapping[str, bytes]
 """A step's result: file contents by name."""
@@ -36,19 +46,31 @@ class Subject:
     @property
     def policy_name(self) -> str:
         """The name by which a run selects it."""
-        return f"{self.name}@{self.seed}" if self.seed else self.name
+        return str(PolicyName(self.name, self.seed))
+
+
+class Output(NamedTuple):
+    """What a step's function returns."""
+
+    result: object = None  # of the step's type; saved as JSON
+    files: Files = MappingProxyType({})  # any others
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """One step for one subject. `steps.step.Step` describes the fields that come from there."""
+
     subject: Subject
     step: str
-    function: str  # "module:name" of a function from Work to Files, imported where it runs
+    function: str | Callable[[Work], Output]
     scenario: Scenario
-    options: Mapping[str, Any]  # every setting that the result depends on, as JSON values
-    needs: tuple[Task, ...] = ()
-    seconds: float = 1.0  # a guess at its time on one core, to weigh progress
-    source: Any = None  # a user's policy: saved weights, or a function
+    options: Mapping[str, Any]
+    needs: tuple[Task, ...]
+    seconds: float
+    result_file: str
+    is_thinned: bool
+    kind: PolicyKind
+    policy: Policy | None  # a user's own, which cannot be built from its name
 
     @property
     def name(self) -> str:
@@ -57,9 +79,12 @@ class Task:
     @cached_property
     def key(self) -> str:
         """Changes whenever anything that the result depends on does."""
-        needs = [task.key for task in self.needs]
-        inputs = [self.name, self.scenario.fingerprint, dict(self.options), needs]
-        return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:12]
+        plain = to_jsonable_python(dict(self.options))
+        for name, value in self.options.items():
+            if isinstance(value, BaseModel):  # so that a new field leaves the keys as they were
+                plain[name] = value.model_dump(mode="json", exclude_defaults=True)
+        options = {name: value for name, value in plain.items() if not is_implied(value)}
+        return step_key(self.name, self.scenario, options, [task.key for task in self.needs])
 
 
 def _ignore(fraction: float, point: Mapping[str, float] | None = None) -> None:
@@ -84,14 +109,25 @@ class Work:
         return self.task.options
 
 
+def resolved(function: str | Callable[..., Any]) -> Callable[..., Any]:
+    """A function, or the one that "module:name" names."""
+    return resolve_name(function) if isinstance(function, str) else function
+
+
+def perform(work: Work) -> dict[str, bytes]:
+    """A task's files."""
+    result, files = resolved(work.task.function)(work)
+    return dict(files) if result is None else {**files, work.task.result_file: to_json(result)}
+
+
 def execute(work: Work) -> dict[str, bytes]:
-    """Run a task, here or on a cluster. One thread, so that the result is the same anywhere."""
+    """Perform a task in a worker. One thread, so that the result is the same anywhere."""
     from threadpoolctl import threadpool_limits
 
-    function = resolve_name(work.task.function)
+    resolved(work.task.function)  # the limit reaches only libraries that are loaded
     with threadpool_limits(1):
-        return dict(function(work))
+        return perform(work)
 
 
 def to_json(value: Any) -> bytes:
-    return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
+    return json.dumps(to_jsonable_python(value), allow_nan=False, separators=(",", ":")).encode()

@@ -5,7 +5,7 @@ All are mid-tones that read on light and dark backgrounds, and colour is never t
 
 from collections.abc import Iterable
 
-from xrlcore.policies.registry import AGENTS, HEURISTICS
+from xrlcore.policies.registry import kind_of
 
 _ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
 NEUTRAL = "#8b919a"
@@ -28,17 +28,6 @@ REJECT = VERDICT_COLOURS["no_room"]
 TOWARDS, AWAY = "#e0386b", "#2f8fe0"
 NO_BLOCK = "#e6a800"
 
-_POLICIES = dict(
-    zip(
-        (*AGENTS, *HEURISTICS),
-        (
-            *("#e69f00", "#a764d9", "#2f7fe0", "#1fa37a"),
-            *("#b59a7c", "#7d8590", "#56b4c9", "#d45fa6", "#a9a93c", "#dc4a26"),
-        ),
-        strict=True,
-    )
-)
-
 
 def route_colour(x: int) -> str:
     """Routes past the fifth share a grey; their numbers tell them apart."""
@@ -51,4 +40,4 @@ def action_colours(k: int) -> list[str]:
 
 
 def policy_colours(names: Iterable[str]) -> list[str]:
-    return [_POLICIES.get(name.partition("@")[0], "#6f63c9") for name in names]
+    return [kind_of(name).colour for name in names]

@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.step import Step
+from xrlcore.pipeline.steps.table import (
+    FIT,
+    LOADS,
+    SCORE,
+    STEPS,
+    TRAIN,
+)
 from xrlcore.progress import Progress, part, silent
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.render import render
@@ -11,6 +22,7 @@ from xrlcore.report.sections.explanations import explanations
 from xrlcore.report.sections.parts import Choices
 from xrlcore.text import plural
 
+_ON_THE_SPOT: tuple[Step[Any], ...] = SCORE, LOADS
 _WITHOUT_AGENTS = ("Blocking", "Load", "Decisions")
 
 
@@ -30,19 +42,31 @@ def setting(measured: Measurements) -> str:
 def study_sections(measured: Measurements) -> list[Section]:
     """Every view of the Compare page. Those about one policy are repeated for each."""
     sections: dict[str, Section] = {}
-    has_agents = measured.of("train") or measured.of("fit")
+    has_agents = bool(measured.of(TRAIN)) or bool(measured.of(FIT))
     for name, view in VIEWS.items():
         if has_agents or name in _WITHOUT_AGENTS:
             policies = measured.by_policy(ABOUT_ONE[name]) if name in ABOUT_ONE else ()
             for policy in policies or [Choices.policy]:
                 for section in view(measured, Choices(policy=policy)):
                     sections.setdefault(section.title, section)
-    return list(sections.values())
+    return [*sections.values(), *_other_steps(measured)]
+
+
+def _other_steps(measured: Measurements) -> Iterator[Section]:
+    """A table for each step that has no view of its own."""
+    for step in STEPS:
+        if step.columns and (results := measured.of(step)):
+            rows = [
+                {"Policy": subject.policy_name, **step.columns(result)}
+                for subject, result in results.items()
+            ]
+            title = step.name.replace("_", " ").capitalize()
+            yield Section(title, step.description, [Table(step.name, rows, "")])
 
 
 def study_page(measured: Measurements, progress: Progress = silent) -> str:
     """If the study has not scored them yet, policies are run now."""
-    for index, step in enumerate(("score", "loads")):
+    for index, step in enumerate(_ON_THE_SPOT):
         measured.add(step, measured.measure(step, measured.lacking(step), part(progress, index, 2)))
     return render(
         "study.html",

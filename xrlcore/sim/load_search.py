@@ -24,7 +24,34 @@ from xrlcore.text import percent
 LOWEST_BLOCKING, HIGHEST_BLOCKING = 1e-4, 0.95
 _LOWEST_LOAD = 1e-3
 _REJECTIONS = 3000  # that a trial should see; they come in bursts
-_USUAL_TRIALS = 9
+USUAL_TRIALS = 9
+_RUNGS_A_DOUBLING = 8
+
+
+def ladder_load(start: float, rung: int) -> float:
+    """The loads to try lie on a ladder through `start`, which ends at the limits."""
+    load = min(max(start * 2 ** (rung / _RUNGS_A_DOUBLING), _LOWEST_LOAD), MAX_LOAD)
+    return float(f"{load:.3g}") if rung else start
+
+
+def rung_below(start: float, is_over: Callable[[float], bool]) -> int | None:
+    """The last rung before blocking crosses a target: stride until it does, then halve the gap.
+
+    None if no load crosses it. `is_over` may be asked about a load more than once.
+    """
+    starts_over = is_over(start)
+    near, stride = 0, -2 if starts_over else 2
+    while is_over(ladder_load(start, near + stride)) == starts_over:
+        near += stride
+        if ladder_load(start, near) in (_LOWEST_LOAD, MAX_LOAD):
+            return None
+        if abs(stride) < 2 * _RUNGS_A_DOUBLING:
+            stride *= 2
+    low, high = sorted((near, near + stride))
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if is_over(ladder_load(start, middle)) else (middle, high)
+    return low
 
 
 class FoundLoad(NamedTuple):
@@ -41,7 +68,7 @@ def find_load(
     seed: int = 0,
     progress: Progress = silent,
 ) -> FoundLoad:
-    """Bracket the load, then close in with Brent's method. The scenario's own load is ignored.
+    """Enclose the load, then close in with Brent's method. The scenario's own load is ignored.
 
     Every trial counts `requests` of the same seed, so blocking rises almost smoothly with load.
     By default they are enough to see some thousands of rejections.
@@ -64,27 +91,24 @@ def find_load(
             enough = round(max(_REJECTIONS / blocking, 100_000, 20 * load))
             count = enough if requests is None else requests
             trials[load] = evaluate(policy, count, seed, traffic=traffic)
-            progress(min(len(trials) / _USUAL_TRIALS, 0.95))
+            progress(min(len(trials) / USUAL_TRIALS, 0.95))
         return math.log(trials[load].blocking / blocking + 0.01) - math.log(1.01)
 
-    low = high = min(max(_first_guess(scenario), 1.0), MAX_LOAD)
-    while excess(low) > 0:
-        if low <= _LOWEST_LOAD:
-            raise InputError(
-                f"No load gives {percent(blocking)} blocking: even an idle network blocks "
-                f"{percent(trials[min(trials)].blocking)}. Some requests may be out of reach, "
-                "or need more slots than a link has."
-            )
-        low, high = max(low / 2 ** len(trials), _LOWEST_LOAD), low
-    while excess(high) < 0:
-        if high >= MAX_LOAD:
-            raise InputError(
-                f"No load gives {percent(blocking)} blocking: {MAX_LOAD:,.0f} Erlang, the limit, "
-                f"blocks {percent(trials[MAX_LOAD].blocking)}."
-            )
-        low, high = high, min(high * 2, MAX_LOAD)
-    if low < high:
-        brentq(lambda log: excess(math.exp(log)), math.log(low), math.log(high), xtol=0.004)
+    start = min(max(_first_guess(scenario), 1.0), MAX_LOAD)
+    rung = rung_below(start, lambda load: excess(load) > 0)
+    if rung is None and excess(start) > 0:
+        raise InputError(
+            f"No load gives {percent(blocking)} blocking: even an idle network blocks "
+            f"{percent(trials[min(trials)].blocking)}. Some requests may be out of reach, "
+            "or need more slots than a link has."
+        )
+    if rung is None:
+        raise InputError(
+            f"No load gives {percent(blocking)} blocking: {MAX_LOAD:,.0f} Erlang, the limit, "
+            f"blocks {percent(trials[MAX_LOAD].blocking)}."
+        )
+    low, high = (math.log(ladder_load(start, at)) for at in (rung, rung + 1))
+    brentq(lambda log: excess(math.exp(log)), low, high, xtol=0.004)
     progress(1)
     load = min(trials, key=lambda tried: abs(excess(tried)))
     return FoundLoad(load, trials[load])

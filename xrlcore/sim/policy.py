@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +43,21 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
         self.scenario = scenario
         self.network = scenario.network()  # a policy with its own routes replaces this
         self.columns = FeatureTable(scenario.k)
+
+    def at_load(self, load: float) -> Self:
+        """The same policy under another load, on which nothing in a policy depends."""
+        twin = copy.copy(self)
+        twin.scenario = self.scenario.replace(load=load)
+        return twin
+
+    def on(self, scenario: Scenario) -> Self:
+        """This policy for a scenario that differs from its own in the load at most."""
+        if scenario.fingerprint == self.scenario.fingerprint:
+            return self
+        twin = self.at_load(scenario.load)
+        if scenario.fingerprint != twin.scenario.fingerprint:
+            raise InputError(f"The policy {self.name!r} was made for another scenario.")
+        return twin
 
     def compiled(self) -> tuple[Decide, Any] | None:
         """A function for the simulator's loop, and its parameters with scratch of their own.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 import streamlit as st
 
@@ -15,8 +15,8 @@ from xrlcore.pipeline.execution.proposal import Proposal, explainable, suggested
 from xrlcore.pipeline.execution.run_study import INSTALL_TRAIN, can_train
 from xrlcore.pipeline.execution.workers import core_count
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.policies.registry import DESCRIPTIONS, VARIANTS
+from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
+from xrlcore.policies.registry import AGENTS
 from xrlcore.text import duration, escape_markdown, plural
 
 _BUDGETS = {"Quick": QUICK, "Full": {}}
@@ -46,7 +46,7 @@ def _form() -> Proposal:
     defaults = StudySettings().replace(**_BUDGETS[budget])
     with st.expander("All settings"):
         columns = st.columns(2, vertical_alignment="top")
-        rest = (key for key in StudySettings.model_fields if key not in _ON_TOP)
+        rest = (key for key in OPTIONS if key not in _ON_TOP)
         for index, key in enumerate(rest):
             with columns[index % 2]:
                 # A new budget resets the sizes, and a new scenario has other imported agents.
@@ -77,7 +77,7 @@ def _scenario() -> tuple[Run, str]:
 
 
 def _field(key: str, defaults: StudySettings, scope: str, offered: list[str] | None = None) -> Any:
-    field, value = StudySettings.model_fields[key], getattr(defaults, key)
+    field, value = OPTIONS[key], getattr(defaults, key)
     shared: dict[str, Any] = {
         "label": key.replace("_", " ").capitalize(),
         "key": f"study_{key}_{scope}",
@@ -92,8 +92,9 @@ def _field(key: str, defaults: StudySettings, scope: str, offered: list[str] | N
         )
         step = max(10 ** (len(str(value)) - 2), 1)
         return st.number_input(min_value=low, max_value=high, value=value, step=step, **shared)
-    if choices := get_args(get_args(field.annotation)[0]):
-        lines = (f"- **{name}**: {DESCRIPTIONS[name]}" for name in choices if name in DESCRIPTIONS)
+    if key == "variants":
+        choices = list(AGENTS)
+        lines = (f"- **{name}**: {AGENTS[name].description}" for name in choices)
         shared["help"] += "\n\n" + "\n".join(lines)
         picked = st.pills(options=choices, selection_mode="multi", default=value, **shared)
         return [choice for choice in choices if choice in picked]
@@ -109,7 +110,7 @@ def _summary(proposal: Proposal) -> None:
         )
         st.code(proposal.command(proposal.folder.name), "sh", wrap_lines=True)
         return
-    lacks_extra = not can_train() and bool(VARIANTS.keys() & proposal.settings.variants)
+    lacks_extra = not can_train() and bool(proposal.settings.definitions)
     if lacks_extra:
         st.warning(
             f"PPO agents need the `train` extra. In a clone of xrlcore, run `{INSTALL_TRAIN}`, "

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from statistics import fmean
 
 import numpy as np
 
 from xrlcore.intervals import Interval, mean_interval, rate_interval
-from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
-from xrlcore.policies.registry import FIRST_FIT_HEURISTICS, HEURISTICS
+from xrlcore.pipeline.steps.results import LoadPoint, Score
+from xrlcore.policies.variants import Variant
 from xrlcore.sim.scenario import EPISODE_REQUESTS
-
-FREE_POLICIES = ("priced", "mscl")
-"""They have more routes than the others, and choose the slot."""
 
 
 def pooled(seeds: Sequence[Interval], floor: float = -math.inf) -> Interval:
@@ -30,52 +27,31 @@ def pooled(seeds: Sequence[Interval], floor: float = -math.inf) -> Interval:
     return Interval(mean, max(low, floor), high)
 
 
-def blocking_of(scores: Sequence[Any]) -> Interval:
-    mean, low, high = pooled([Interval(score["blocking"], *score["ci95"]) for score in scores], 0)
+def blocking_of(scores: Sequence[Score]) -> Interval:
+    mean, low, high = pooled([Interval(score.blocking, *score.ci95) for score in scores], 0)
     return Interval(mean, low, min(high, 1))
 
 
-def difference(scores: Sequence[Any], rivals: Sequence[Any]) -> Interval:
+def difference(scores: Sequence[Score], rivals: Sequence[Score]) -> Interval:
     """Blocking less a rival's, paired by stream, and by seed if both have seeds."""
     pairs = zip(scores, list(rivals) * (len(scores) if len(rivals) == 1 else 1), strict=False)
-    gaps = (np.subtract(own["stream_blocking"], other["stream_blocking"]) for own, other in pairs)
+    gaps = (np.subtract(own.stream_blocking, other.stream_blocking) for own, other in pairs)
     return pooled([mean_interval(gap) for gap in gaps])
 
 
-def episode_reward(blocking: float, rejection_reward: float) -> float:
-    return EPISODE_REQUESTS * (1 - blocking * (1 - rejection_reward))
+def episode_reward(scores: Sequence[Score], variant: Variant) -> float:
+    """What the variant would pay for these decisions, as a mean over seeds."""
+    return EPISODE_REQUESTS * fmean(variant.mean_reward(score.verdicts) for score in scores)
 
 
-class Standing(NamedTuple):
-    policy: str
-    seeds: int
-    blocking: Interval
-    rival: str | None  # the best heuristic with the same freedom; None for a heuristic
-    difference: Interval | None  # from the rival
-
-
-def standings(measured: Measurements) -> list[Standing]:
-    """First-fit policies, best first; then those that are free to do more."""
-    scores = measured.by_policy("score")
-    blocking = {name: blocking_of(seeds) for name, seeds in scores.items()}
-    order = sorted(scores, key=lambda name: (name in FREE_POLICIES, blocking[name].mean))
-    found = []
-    for name in order:
-        peers = ("mscl",) if name in FREE_POLICIES else FIRST_FIT_HEURISTICS
-        rival = next((peer for peer in order if peer in peers and name not in HEURISTICS), None)
-        gap = difference(scores[name], scores[rival]) if rival else None
-        found.append(Standing(name, len(scores[name]), blocking[name], rival, gap))
-    return found
-
-
-def _rungs(curve: Sequence[Any]) -> dict[float, Interval]:
+def _rungs(curve: Sequence[LoadPoint]) -> dict[float, Interval]:
     return {
-        rung["load"]: rate_interval(rung["blocked"], [rung["requests"]] * len(rung["blocked"]))
+        rung.load: rate_interval(rung.blocked, [rung.requests] * len(rung.blocked))
         for rung in curve
     }
 
 
-def load_points(curves: Sequence[Any]) -> dict[float, Interval]:
+def load_points(curves: Sequence[Sequence[LoadPoint]]) -> dict[float, Interval]:
     """A policy's blocking by load. A load has the seeds that were tried at it."""
     seeds = [_rungs(curve) for curve in curves]
     loads = sorted({load for seed in seeds for load in seed})
@@ -92,7 +68,7 @@ def _crossing(loads: Sequence[float], rates: Sequence[float]) -> float | None:
     return math.exp(np.interp(scale(TARGET_BLOCKING), scale(rates[around]), np.log(loads[around])))
 
 
-def carried_load(curves: Sequence[Any]) -> Interval | None:
+def carried_load(curves: Sequence[Sequence[LoadPoint]]) -> Interval | None:
     """The load at 1% blocking, or None if no load gives that.
 
     A seed's bounds are where the bounds of its blocking cross 1%, within the loads tried.

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xrlcore.attribution.choices import FAMILIES, Target
+from xrlcore.attribution.results import ShapSummary
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.table import EXPLAIN
 from xrlcore.pipeline.task import Subject
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import Array
@@ -19,19 +20,18 @@ from xrlcore.sim.records import Array
 
 def usual_family(measured: Measurements, target: Target) -> str:
     """The family chosen most often. One family serves all agents, as families rank differently."""
-    chosen = Counter(summary[target]["family"] for summary in measured.of("explain").values())
+    chosen = Counter(summary[target].family for summary in measured.of(EXPLAIN).values())
     return max(FAMILIES, key=lambda family: chosen[family])
 
 
-def sizes(summary: Any, target: Target, family: str) -> Array:
+def sizes(summary: Mapping[str, ShapSummary], target: Target, family: str) -> Array:
     """Each feature's mean |SHAP|, summed over the classes that occur."""
-    return np.asarray(np.sum(summary[target]["importance"][family], axis=0))
+    return np.asarray(np.sum(summary[target].importance[family], axis=0))
 
 
 def importances(measured: Measurements, target: Target, family: str) -> dict[Subject, Array]:
     return {
-        subject: sizes(summary, target, family)
-        for subject, summary in measured.of("explain").items()
+        subject: sizes(summary, target, family) for subject, summary in measured.of(EXPLAIN).items()
     }
 
 

@@ -1,94 +1,87 @@
-"""The figures that a comparison rests on: a study's, and any measured on the spot."""
+"""The results that a comparison rests on: a study's, and any measured on the spot."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from xrlcore.pipeline.evidence.records import read_step
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
+from xrlcore.policies.registry import PolicyKind
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.features import FeatureTable
-from xrlcore.sim.policy import Policy
-from xrlcore.sim.scenario import Scenario
 
-SPOT_REQUESTS = 100_000
-_SPOT_STREAMS = 5
-_FILES = {"train": "curve.json", "fit": "scores.json", "explain": "summary.json"}
+R = TypeVar("R")
+
+SPOT_REQUESTS = 300_000  # behind each blocking figure, where no study sets the number
 
 
 class Measurements:
-    """Each step's JSON, by subject. A run with a study stands for that study's own scenario."""
+    """Each step's result, by subject. A run with a study stands for that study's own scenario."""
 
-    def __init__(self, run: Run) -> None:
-        self.study: Study | None = run.open_study()
-        self.scenario = self.study.scenario if self.study else run.open_scenario()
-        self.run = Run(str(self.study.folder.resolve())) if self.study else run
-        self.columns = FeatureTable(self.scenario.k)
-        self._steps: dict[str, dict[Subject, Any]] = {}
+    def __init__(self, source: Run | Study) -> None:
+        self.run = Run(source.folder) if isinstance(source, Study) else source
+        self.study = source if isinstance(source, Study) else source.open_study()
+        if self.study:
+            self.run = Run(self.study.folder.resolve())
+        self.scenario = self.study.scenario if self.study else self.run.open_scenario()
+        self.columns = self.study.columns if self.study else FeatureTable(self.scenario.k)
+        has_steps = self.study is not None and bool(self.study.manifest.steps)
+        on_the_spot = StudySettings(variants=(), requests=SPOT_REQUESTS)
+        self.settings = self.study.settings if self.study and has_steps else on_the_spot
+        self._results: dict[str, dict[Subject, Any]] = {}
 
-    def of(self, step: str) -> dict[Subject, Any]:
-        if step not in self._steps:
-            file = _FILES.get(step, f"{step}.json")
-            self._steps[step] = read_step(self.study, step, file) if self.study else {}
-        return self._steps[step]
+    def of(self, step: Step[R]) -> dict[Subject, R]:
+        if step.name not in self._results:
+            self._results[step.name] = self.study.read(step) if self.study else {}
+        return self._results[step.name]
 
-    def by_policy(self, step: str) -> dict[str, list[Any]]:
+    def by_policy(self, step: Step[R]) -> dict[str, list[R]]:
         """A policy's list has an entry for each training seed."""
-        found: dict[str, list[Any]] = {}
-        for subject, content in self.of(step).items():
-            found.setdefault(subject.name, []).append(content)
+        found: dict[str, list[R]] = {}
+        for subject, result in self.of(step).items():
+            found.setdefault(subject.name, []).append(result)
         return found
 
-    def lacking(self, step: str, own: Sequence[str] = ()) -> list[str]:
-        """Who is worth measuring on the spot, for "score" or "loads".
+    def kind_of(self, policy: str) -> PolicyKind:
+        return self.settings.kind_of(policy)
 
-        That is the user's `own` and imported policies; and the agents and heuristics too, unless
-        the study has begun on this step.
+    def lacking(self, step: Step[Any], own: Sequence[str] = ()) -> list[str]:
+        """Who is worth measuring on the spot: `own` policies, and all others that lack the step.
+
+        While a study is under way, those that it is about to measure itself are left to it.
         """
-        imported = self.study.imported() if self.study else ()
-        names = [*own, *imported, *(() if self.of(step) else self.run.policy_names())]
-        return [name for name in dict.fromkeys(names) if name not in self.by_policy(step)]
+        planned = self.study.manifest.steps if self.study and self.of(step) else {}
+        names = [
+            name
+            for name in dict.fromkeys([*own, *self.run.policy_names()])
+            if not {f"{Subject(name, seed).folder}/{step.name}" for seed in (None, 0)} & {*planned}
+        ]
+        return [name for name in names if name not in self.by_policy(step)]
 
     def measure(
-        self, step: str, names: Sequence[str], progress: Progress = silent
-    ) -> dict[Subject, Any]:
-        """Run that step for more policies, on the requests that the others met. See `add`."""
-        from xrlcore.pipeline.steps.loads import load_curve
-        from xrlcore.pipeline.steps.score import score_of
+        self, step: Step[R], names: Sequence[str], progress: Progress = silent
+    ) -> dict[Subject, R]:
+        """Do a step for more policies, on the requests that the others met. See `add`."""
+        from xrlcore.pipeline.on_demand import compute
 
-        measured: dict[Subject, Any] = {}
+        found = {}
         for index, name in enumerate(names):
-            run, report = replace(self.run, policy=name), part(progress, index, len(names))
+            policy = replace(self.run, policy=name).open_policy()
+            files = compute(step, policy, self.settings, part(progress, index, len(names)))
+            found[Subject(name)] = step.read(files)
+        return found
 
-            def policy_at(scenario: Scenario, run: Run = run) -> Policy:
-                return run.at_load(scenario.load).open_policy()
-
-            if step == "score":
-                found: Any = score_of(run.open_policy(), self.requests, report)
-            else:
-                is_slow = name == "mscl"
-                each = SPOT_REQUESTS // _SPOT_STREAMS // (4 if is_slow else 1)
-                found = load_curve(
-                    policy_at, self.scenario, _SPOT_STREAMS, each, not is_slow, report
-                )
-            measured[Subject(name)] = found
-        return measured
-
-    def add(self, step: str, measured: Mapping[Subject, Any]) -> None:
-        self.of(step).update(measured)
+    def add(self, step: Step[R], results: Mapping[Subject, R]) -> None:
+        self.of(step).update(results)
 
     @property
     def identity(self) -> Hashable:
         """All that a measurement on the spot depends on, but the policies' names."""
         imported = self.study.imported().values() if self.study else ()
         stamps = tuple(path.stat().st_mtime_ns for path in imported)
-        return self.run.scenario, self.scenario.fingerprint, self.requests, stamps
-
-    @property
-    def requests(self) -> int:
-        """Behind each blocking figure."""
-        return int(next((score["requests"] for score in self.of("score").values()), SPOT_REQUESTS))
+        return self.run.scenario, self.scenario.fingerprint, self.settings.requests, stamps

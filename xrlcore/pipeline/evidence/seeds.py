@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +15,11 @@ from numpy.typing import ArrayLike
 from xrlcore.attribution.choices import Target
 from xrlcore.pipeline.evidence.importance import importances, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.table import SCORE
 from xrlcore.pipeline.task import Subject
-from xrlcore.policies.registry import VARIANTS
 from xrlcore.sim.records import Array
+
+T = TypeVar("T")
 
 SIGNIFICANT = 0.05
 ALIKE = 1.25
@@ -55,7 +57,7 @@ def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
     """
     from scipy.stats import permutation_test
 
-    variants = [name for name in VARIANTS if any(agent.name == name for agent in values)]
+    variants = list(dict.fromkeys(agent.name for agent in values if agent.seed is not None))
     seeds = sorted({agent.seed for agent in values if agent.seed is not None})
     seeds = [seed for seed in seeds if all(Subject(name, seed) in values for name in variants)]
     if len(variants) < 2 or len(seeds) < 2:
@@ -89,19 +91,21 @@ def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
     )
 
 
+def _of_variants(measured: Measurements, found: Mapping[Subject, T]) -> list[tuple[Subject, T]]:
+    return [item for item in found.items() if measured.kind_of(item[0].name).training == "ppo"]
+
+
 def importance_contrast(measured: Measurements, target: Target, family: str) -> Contrast | None:
     found = importances(measured, target, family)
-    return contrast({agent: shares(values) for agent, values in found.items()})
+    return contrast({agent: shares(values) for agent, values in _of_variants(measured, found)})
 
 
 def contrasts(measured: Measurements, target: Target, family: str) -> dict[str, Contrast]:
     """For "importance", "route use" and "blocking", where there are agents enough."""
-    scores = measured.of("score").items()
+    scores = _of_variants(measured, measured.of(SCORE))
     found = {
         "importance": importance_contrast(measured, target, family),
-        "route use": contrast({agent: shares(score["route_use"]) for agent, score in scores}),
-        "blocking": contrast(
-            {a: [score["blocking"], 1 - score["blocking"]] for a, score in scores}
-        ),
+        "route use": contrast({agent: shares(score.route_use) for agent, score in scores}),
+        "blocking": contrast({a: [score.blocking, 1 - score.blocking] for a, score in scores}),
     }
     return {measure: result for measure, result in found.items() if result}

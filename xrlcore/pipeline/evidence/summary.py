@@ -4,26 +4,32 @@ from __future__ import annotations
 
 from typing import Any
 
-from xrlcore.pipeline.evidence.blocking import carried_load, standings
 from xrlcore.pipeline.evidence.importance import usual_family
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import paper_claims
+from xrlcore.pipeline.evidence.rivals import load_standings, standings
 from xrlcore.pipeline.evidence.seeds import contrasts
 from xrlcore.pipeline.evidence.trust import trust
-from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.steps.table import RULES
 from xrlcore.pipeline.study import Study
 
 
 def evidence(study: Study) -> dict[str, Any]:
     """An interval is a list: mean, low, high. Surrogates are those of the `outcome` target."""
-    measured = Measurements(Run(str(study.folder.resolve())))
-    curves, family = measured.by_policy("loads"), usual_family(measured, "outcome")
+    measured = Measurements(study)
+    carried = {standing.policy: standing.value for standing in load_standings(measured)}
+    family = usual_family(measured, "outcome")
     return {
         "policies": [
-            standing._asdict()
-            | {"load_at_1_percent": carried_load(curves[name]) if name in curves else None}
+            {
+                "policy": standing.policy,
+                "seeds": standing.seeds,
+                "blocking": standing.value,
+                "rival": standing.rival.policy if standing.rival else None,
+                "difference": standing.difference,
+                "load_at_1_percent": carried.get(standing.policy),
+            }
             for standing in standings(measured)
-            for name in [standing.policy]
         ],
         "seeds_against_variants": {
             measure: {
@@ -39,11 +45,11 @@ def evidence(study: Study) -> dict[str, Any]:
             {
                 "policy": subject.name,
                 "seed": subject.seed,
-                "rules": len(found["rules"]),
-                **found["fidelity"],
-                "blocking": found["score"]["blocking"],
+                "rules": len(found.rules),
+                **found.fidelity.model_dump(),
+                "blocking": found.score.blocking,
             }
-            for subject, sets in measured.of("rules").items()
+            for subject, sets in measured.of(RULES).items()
             for found in sets
         ],
         "paper": [claim._asdict() for claim in paper_claims(measured)],

@@ -10,6 +10,7 @@ from xrlcore.attribution.choices import Target
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.importance import rank_agreement, sizes
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.table import CHECKS, EXPLAIN, FIT
 
 AGREEMENT = 0.7
 """Two rankings agree if their rank correlation reaches this."""
@@ -39,32 +40,37 @@ class Trust(NamedTuple):
 def trust(measured: Measurements, target: Target) -> list[Trust]:
     """For each policy that takes more than one action: there is nothing to rank otherwise."""
     found = []
-    for subject, checks in measured.of("checks").items():
-        summary = measured.of("explain").get(subject)
-        if not summary or len(summary[target]["classes"]) < 2:
+    for subject, checks in measured.of(CHECKS).items():
+        summary = measured.of(EXPLAIN).get(subject)
+        if not summary or len(summary[target].classes) < 2:
             continue
         chosen, direct, curve = (
-            summary[target]["family"],
-            checks["direct"],
-            checks["deletion"][target],
+            summary[target].family,
+            checks.direct,
+            checks.deletion[target],
         )
         families = {
             family: rank_agreement(sizes(summary, target, chosen), sizes(summary, target, family))
-            for family in summary[target]["importance"]
+            for family in summary[target].importance
             if family != chosen
         }
-        changed = (float(np.interp(FEW, curve["counts"], curve[way])) for way in ("top", "random"))
+        changed = (float(np.interp(FEW, curve.counts, way)) for way in (curve.top, curve.random))
         found.append(
             Trust(
                 subject.name,
                 subject.seed,
                 chosen,
-                rank_agreement(direct["surrogate"], direct["policy"]),
-                direct["same_top"],
+                rank_agreement(direct.surrogate, direct.policy),
+                direct.same_top,
                 families,
                 next(changed),
                 next(changed),
-                Interval(*curve["gain"]),
+                Interval(*curve.gain),
             )
         )
     return found
+
+
+def lowest_accuracy(measured: Measurements) -> float | None:
+    """Of the chosen surrogates of the policies' outcomes, on their test splits."""
+    return min((fits["outcome"].test.accuracy for fits in measured.of(FIT).values()), default=None)

@@ -11,9 +11,10 @@ import time
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import metadata
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from uuid import uuid4
 
@@ -117,15 +118,19 @@ def _pack(work: Work) -> bytes:
     """A user's function takes its own file's code along, since workers may not have that file."""
     import cloudpickle
 
-    module = inspect.getmodule(work.task.source) if callable(work.task.source) else None
+    task = work.task
+    code = getattr(task.policy, "function", task.policy), task.function, task.kind.build
+    with ExitStack() as stack:
+        for module in filter(_is_users, {inspect.getmodule(one) for one in code}):
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(work))
+
+
+def _is_users(module: ModuleType | None) -> bool:
     path = Path(getattr(module, "__file__", None) or sys.prefix)
-    if any(map(path.is_relative_to, (sys.prefix, sys.base_prefix))):
-        return bytes(cloudpickle.dumps(work))
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        return bytes(cloudpickle.dumps(work))
-    finally:
-        cloudpickle.unregister_pickle_by_value(module)
+    installed = sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])
+    return not any(map(path.is_relative_to, installed))
 
 
 def _execute(packed: bytes, version: str) -> dict[str, bytes]:

@@ -21,9 +21,10 @@ from xrlcore.locations import shipped, study_folders
 from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import Record, curve_records
 from xrlcore.pipeline.execution.status import PROGRESS, Journal, Status, ask_to_stop, read_entry
+from xrlcore.pipeline.locate import as_argument
+from xrlcore.pipeline.manifest import MANIFEST, NewerFormat
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.study import MANIFEST, NewerFormat, Study, subjects_of
-from xrlcore.policies.registry import VARIANTS
+from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.text import plural
 
 State = Literal["running", "finished", "new", "cancelled", "stopped", "failed", "damaged", "newer"]
@@ -61,7 +62,7 @@ class Job:
         if self.state == "new":
             return f"{text} Heuristics run on it already."
         text += f" {', '.join([*settings.variants, *settings.policies]) or 'Heuristics only'}"
-        if VARIANTS.keys() & settings.variants:
+        if settings.definitions:
             text += f"; {plural(settings.seeds, 'seed')} of {settings.steps:,} steps"
         done, total = len(self.study.finished()), len(self.study.manifest.steps)
         is_short = done < total and self.state != "running"
@@ -86,7 +87,7 @@ def look(folder: Path) -> Job:
     """Never raises on a damaged study: it says what is wrong."""
     entry = read_entry(folder)
     try:
-        study = Run(study=str(folder)).open_study()
+        study = Run(study=as_argument(folder)).open_study()
     except InputError as error:
         return Job(
             folder, "newer" if isinstance(error, NewerFormat) else "damaged", None, str(error)

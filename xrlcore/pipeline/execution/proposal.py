@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from xrlcore.errors import InputError
 from xrlcore.locations import study_folders, user_folder
 from xrlcore.pipeline import store
-from xrlcore.pipeline.execution.estimate import estimate
 from xrlcore.pipeline.execution.jobs import check_room, look, resume
-from xrlcore.pipeline.execution.plan import plan
+from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
 from xrlcore.pipeline.execution.workers import core_count
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import QUICK, StudySettings
-from xrlcore.policies.registry import FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
+from xrlcore.policies.registry import first_fit_heuristics
+from xrlcore.shell import command_line
 
 
 @dataclass(frozen=True)
@@ -51,13 +50,13 @@ class Proposal:
         """The `xrl run` that makes the same study, in its folder or in `out`."""
         words = ["xrl", "run", self.scenario]
         words += [word for pair in self.overrides for word in ("--set", pair)]
-        return shlex.join(
+        return command_line(
             [*words, *setting_options(self.settings), "--out", out or str(self.folder)]
         )
 
     def start(self) -> Path:
         """Make the study's folder, and set its job going."""
-        if VARIANTS.keys() & self.settings.variants and not can_train():
+        if self.settings.definitions and not can_train():
             raise InputError(NEEDS_TRAIN)
         check_room()
         scenario, source = self._run.open_scenario(), self._run.open_study()
@@ -76,8 +75,8 @@ def setting_options(settings: StudySettings) -> list[str]:
 
     def options(base: StudySettings) -> list[str]:
         words = []
-        for key, value in settings:
-            option = key.replace("_", "-")
+        for key in OPTIONS:
+            value, option = getattr(settings, key), key.replace("_", "-")
             if value == getattr(base, key):
                 continue
             if isinstance(value, bool):
@@ -101,4 +100,4 @@ def suggested_name(scenario: str) -> str:
 def explainable(run: Run) -> list[str]:
     """What a study of this run's scenario can explain beside the agents that it trains."""
     study = run.open_study()
-    return [*(study.imported() if study else ()), *FIRST_FIT_HEURISTICS]
+    return [*(study.imported() if study else ()), *first_fit_heuristics()]

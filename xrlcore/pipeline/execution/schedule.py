@@ -11,10 +11,11 @@ from pathlib import Path
 
 from xrlcore.errors import StudyError
 from xrlcore.pipeline import store
-from xrlcore.pipeline.execution.estimate import chain_seconds, seconds_of
+from xrlcore.pipeline.execution.plan import chain_seconds
 from xrlcore.pipeline.execution.status import Journal, Status
 from xrlcore.pipeline.execution.workers import Workers
-from xrlcore.pipeline.study import MANIFEST, Result
+from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Task
 
 _TICK = 0.3  # seconds between looks at the workers
@@ -130,7 +131,7 @@ class _Pace:
     """The time left starts at the estimate, and follows the clock as work gets done."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
-        self._seconds = {task: seconds_of(task) for task in tasks}
+        self._seconds = {task: task.seconds for task in tasks}
         self._expected, self._started = sum(self._seconds.values()), time.monotonic()
 
     def at(self, shares: dict[Task, float], capacity: int) -> tuple[float, float]:

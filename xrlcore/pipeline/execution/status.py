@@ -1,4 +1,4 @@
-"""How a run is getting on, kept in its study's `.progress` folder for anyone to watch."""
+"""How a run is getting on, kept in its study's `.xrl-progress` folder for anyone to watch."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from xrlcore.errors import InputError, StudyError, describe
 from xrlcore.files import write_atomically
 
-PROGRESS = ".progress"
+PROGRESS = ".xrl-progress"
 _ENTRY, _CANCEL, _TRACEBACK = "status.json", "cancel", "traceback.txt"
 
 Report = tuple[float, list[dict[str, float]]]
@@ -39,7 +39,7 @@ class Status:
 
 
 class Entry(BaseModel):
-    """The last word of a folder's latest run. One that finished leaves none."""
+    """How a folder's latest run stands, or how it ended. One that finished leaves no entry."""
 
     process: tuple[int, float]  # its id and start time, since ids are reused
     state: Literal["running", "cancelled", "failed"] = "running"

@@ -10,8 +10,10 @@ from xrlcore.errors import InputError, quote
 from xrlcore.files import replacing, write_atomically
 from xrlcore.locations import shipped
 from xrlcore.network.readers import NAMES
+from xrlcore.pipeline.locate import find_study
+from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.store import create_study, locked, new_study_folder
-from xrlcore.pipeline.study import MANIFEST, Study, find_study
+from xrlcore.pipeline.study import Study
 from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.policies.registry import AGENTS, HEURISTICS
 from xrlcore.policies.sb3.zips import Imported, read_agent

@@ -1,19 +1,6 @@
-"""Tests of a surrogate's explanations against the policy itself.
-
-`checks.json` holds:
-
-- `direct`: on the same `rows`, each feature's mean |push| towards the action taken, by the
-  `surrogate` (target `action`) and by the `policy`'s own Shapley values; and `same_top`, the share
-  of rows in which the surrogate's strongest feature is among the policy's `TOP` strongest;
-- `deletion[target]`: for each of `counts`, the share of decisions that change when that many
-  features take values from another real state: the `top` ones first, at `random`, or the `bottom`
-  ones first; and `gain`, the interval of the mean lead of `top` over `random`.
-"""
+"""Tests of a surrogate's explanations against the policy itself."""
 
 from __future__ import annotations
-
-import json
-from typing import Any
 
 import numpy as np
 
@@ -21,8 +8,10 @@ from xrlcore.attribution.choices import TARGETS, Target
 from xrlcore.attribution.dataset import Decisions, from_parquet, matrix, shap_column, target_labels
 from xrlcore.attribution.shapley import feature_shapley
 from xrlcore.intervals import mean_interval
-from xrlcore.pipeline.agents import policy_of
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.steps.results import Checks, DeletionCurve, DirectCheck
+from xrlcore.pipeline.steps.table import EXPLAIN
+from xrlcore.pipeline.subjects import policy_of
+from xrlcore.pipeline.task import Files, Output, Work
 from xrlcore.progress import Progress
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array
@@ -41,11 +30,11 @@ def _evenly(weights: Array, count: int) -> Array:
 
 def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
     """The explained rows, their weights, and each one's SHAP values towards its own label."""
-    summary = json.loads(files["summary.json"])[target]
-    table = from_parquet(files[f"{summary['files']}.parquet"])
+    summary = EXPLAIN.read(files)[target]
+    table = from_parquet(files[f"{summary.files}.parquet"])
     rows = Decisions.from_table(table)
     pushes = np.zeros(rows.features.shape)  # stays 0 for a class that the surrogate never saw
-    for action in summary["classes"]:
+    for action in summary.classes:
         own = rows.labels(target) == action
         pushes[own] = matrix(table, [shap_column(action, n) for n in rows.columns.names])[own]
     return rows, table["weight"].to_numpy(), pushes
@@ -53,7 +42,7 @@ def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
 
 def against_direct(
     policy: Policy, rows: Decisions, pushes: Array, background: Array, progress: Progress
-) -> dict[str, Any]:
+) -> DirectCheck:
     direct = np.empty(pushes.shape)
     for row, (features, action) in enumerate(zip(rows.features, rows.action, strict=True)):
         found = feature_shapley(policy, features, background, repeats=1, seed=row)
@@ -62,17 +51,15 @@ def against_direct(
     named = direct[np.arange(len(rows)), np.abs(pushes).argmax(axis=1)]
     # A feature that the policy ignores is not a top one, however few others it reads.
     same_top = ((direct > named[:, None]).sum(axis=1) < TOP) & (named > 1e-9)
-    return {
-        "rows": len(rows),
-        "surrogate": np.abs(pushes).mean(axis=0).round(6).tolist(),
-        "policy": direct.mean(axis=0).round(6).tolist(),
-        "same_top": float(same_top.mean()),
-    }
+    return DirectCheck(
+        rows=len(rows),
+        surrogate=np.abs(pushes).mean(axis=0).round(6).tolist(),
+        policy=direct.mean(axis=0).round(6).tolist(),
+        same_top=float(same_top.mean()),
+    )
 
 
-def deletion_curve(
-    policy: Policy, features: Array, pushes: Array, target: Target
-) -> dict[str, Any]:
+def deletion_curve(policy: Policy, features: Array, pushes: Array, target: Target) -> DeletionCurve:
     """Every order takes its values from the same other row, so the three curves are paired."""
 
     def labels(states: Array) -> Array:
@@ -92,15 +79,15 @@ def deletion_curve(
         changed[name] = np.array(
             [labels(np.where(ranks < count, others, features)) != before for count in counts], float
         )
-    return {
-        "rows": len(features),
-        "counts": counts.tolist(),
+    return DeletionCurve(
+        rows=len(features),
+        counts=counts.tolist(),
         **{name: shares.mean(axis=1).round(4).tolist() for name, shares in changed.items()},
-        "gain": mean_interval((changed["top"] - changed["random"]).mean(axis=0)),
-    }
+        gain=mean_interval((changed["top"] - changed["random"]).mean(axis=0)),
+    )
 
 
-def checks(work: Work) -> Files:
+def checks(work: Work) -> Output:
     policy, deletion = policy_of(work), {}
     explained = {target: _explained(work.inputs["explain"], target) for target in TARGETS}
     for target, (rows, weights, pushes) in explained.items():
@@ -110,4 +97,4 @@ def checks(work: Work) -> Files:
     picked = _evenly(weights, work.options["rows"])
     background = rows.features[_evenly(weights, _BACKGROUND)]
     direct = against_direct(policy, rows[picked], pushes[picked], background, work.report)
-    return {"checks.json": to_json({"direct": direct, "deletion": deletion})}
+    return Output(Checks(direct=direct, deletion=deletion))

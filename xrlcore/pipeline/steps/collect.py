@@ -1,8 +1,8 @@
 """Step 2: record a policy's decisions."""
 
 from xrlcore.attribution.dataset import Decisions, collect_decisions, from_parquet, to_parquet
-from xrlcore.pipeline.agents import policy_of
-from xrlcore.pipeline.task import Files, Work
+from xrlcore.pipeline.subjects import policy_of
+from xrlcore.pipeline.task import Files, Output, Work
 
 ROWS_FILE = "decisions.parquet"
 
@@ -12,6 +12,6 @@ def collected(files: Files) -> Decisions:
     return Decisions.from_table(from_parquet(files[ROWS_FILE]))
 
 
-def collect(work: Work) -> Files:
+def collect(work: Work) -> Output:
     decisions = collect_decisions(policy_of(work), work.options["rows"], work.report)
-    return {ROWS_FILE: to_parquet(decisions.table())}
+    return Output(files={ROWS_FILE: to_parquet(decisions.table())})

@@ -1,21 +1,13 @@
 """How an agent matures: its verdicts, and what it looks at, at every checkpoint.
 
-Each checkpoint gets the same small Random Forest on the `action` target, as in the paper, so that
-checkpoints compare with one another. `maturity.json` lists them, earliest first, with:
-
-- `step`, and the figures of the `score` step, on its requests;
-- `accuracy` of the forest, and `importance[feature]`: mean |SHAP|, summed over the classes;
-- `reject`: what pushes towards the reject action, or None if the agent hardly uses it.
-
-A young agent's likeliest action is seldom reject, yet it draws that action often while it trains.
-Then `reject` describes actions `drawn` from its probabilities. It holds the action's `share` of
-all requests, the part of those where a route had room (`spare`), the correlation with which the
-forest `follows` the agent, and for each feature its `importance` and its mean push when its value
-is in the `low` or the `high` quarter (None if it never varies).
+Each checkpoint gets the same small Random Forest on the `action` target, as in the paper. A young
+agent's likeliest action is seldom reject, yet it draws that action often while it trains. Its
+reasons for rejecting are then those of actions drawn from its probabilities.
 """
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -24,13 +16,12 @@ import numpy as np
 from xrlcore.attribution.dataset import Decisions, collect_decisions, sample_rows
 from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
 from xrlcore.attribution.surrogates import Surrogate, fit_surrogate
-from xrlcore.pipeline.agents import checkpoints, policy_of
+from xrlcore.pipeline.steps.results import Checkpoint, CheckpointReasons, RejectReasons
 from xrlcore.pipeline.steps.score import score_of
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.subjects import checkpoints, policy_of
+from xrlcore.pipeline.task import Output, Work
 from xrlcore.sim.policy import Policy, drawn_actions
 from xrlcore.sim.records import Array
-
-FOREST = {"n_estimators": 16, "max_leaf_nodes": 200, "max_features": 0.33}
 
 
 def _sizes(values: Array, weights: Array) -> list[float]:
@@ -49,10 +40,12 @@ def _pushes_at_the_ends(features: Array, pushes: Array, weights: Array) -> dict[
     return ends
 
 
-def _explain(decisions: Decisions, rows: int) -> tuple[Surrogate, Decisions, Array, Array]:
+def _explain(
+    decisions: Decisions, rows: int, parameters: Mapping[str, Any]
+) -> tuple[Surrogate, Decisions, Array, Array]:
     """A forest on the decisions' actions, and some test rows with their weights and SHAP values."""
     train, test = decisions.split()
-    forest = fit_surrogate("random_forest", train.features, train.action, **FOREST)
+    forest = fit_surrogate("random_forest", train.features, train.action, **parameters)
     picked, weights = sample_rows(test.action == test.k, rows)
     return forest, test[picked], weights, forest.shap(test.features[picked])[0]
 
@@ -62,14 +55,14 @@ def _draw_actions(decisions: Decisions) -> Decisions:
     return replace(decisions, action=drawn_actions(decisions.probabilities, draws))
 
 
-def study_checkpoint(policy: Policy, rows: int, explained_rows: int) -> dict[str, Any]:
+def study_checkpoint(
+    policy: Policy, rows: int, explained_rows: int, parameters: Mapping[str, Any]
+) -> CheckpointReasons:
     decisions = collect_decisions(policy, rows)
     test, k = decisions.split()[1], decisions.k
-    forest, shown, weights, values = _explain(decisions, explained_rows)
-    figures = {
-        "accuracy": float(np.mean(forest.predict(test.features) == test.action)),
-        "importance": _sizes(np.abs(values).sum(axis=2), weights),
-    }
+    forest, shown, weights, values = _explain(decisions, explained_rows, parameters)
+    accuracy = float(np.mean(forest.predict(test.features) == test.action))
+    importance = _sizes(np.abs(values).sum(axis=2), weights)
 
     def rejects_enough(candidate: Decisions) -> bool:
         return bool(np.sum(candidate.split()[0].action == k) >= MIN_CLASS_ROWS)
@@ -77,29 +70,31 @@ def study_checkpoint(policy: Policy, rows: int, explained_rows: int) -> dict[str
     if is_drawn := not rejects_enough(decisions):
         decisions = _draw_actions(decisions)
         if not rejects_enough(decisions):
-            return figures | {"reject": None}
-        forest, shown, weights, values = _explain(decisions, explained_rows)
+            return CheckpointReasons(accuracy=accuracy, importance=importance, reject=None)
+        forest, shown, weights, values = _explain(decisions, explained_rows, parameters)
     truth = test.probabilities[:, k] if is_drawn else test.action == k
     with np.errstate(invalid="ignore", divide="ignore"):
         follows = np.corrcoef(forest.output(test.features)[:, -1], truth)[0, 1]
     rejected = decisions.features[decisions.action == k]
-    reject = {
-        "drawn": is_drawn,
-        "share": len(rejected) / len(decisions),
-        "spare": float(policy.columns.masks(rejected)[:, :k].any(axis=1).mean()),
-        "follows": float(np.nan_to_num(follows)),
-        "importance": _sizes(np.abs(values[:, :, -1]), weights),
+    reject = RejectReasons(
+        drawn=is_drawn,
+        share=len(rejected) / len(decisions),
+        spare=float(policy.columns.masks(rejected)[:, :k].any(axis=1).mean()),
+        follows=float(np.nan_to_num(follows)),
+        importance=_sizes(np.abs(values[:, :, -1]), weights),
         **_pushes_at_the_ends(shown.features, values[:, :, -1], weights),
-    }
-    return figures | {"reject": reject}
+    )
+    return CheckpointReasons(accuracy=accuracy, importance=importance, reject=reject)
 
 
-def maturity(work: Work) -> Files:
+def maturity(work: Work) -> Output:
     steps, options, points = checkpoints(work.inputs["train"]), work.options, []
     for index, step in enumerate(steps):
         policy = policy_of(work, step)
         score = score_of(policy, options["requests"])
-        explained = study_checkpoint(policy, options["rows"], options["explained_rows"])
-        points.append({"step": step, **score, **explained})
+        explained = study_checkpoint(
+            policy, options["rows"], options["explained_rows"], options["forest"]
+        )
+        points.append(Checkpoint(step=step, **dict(score), **dict(explained)))
         work.report((index + 1) / len(steps))
-    return {"maturity.json": to_json(points)}
+    return Output(points)

@@ -1,9 +1,4 @@
-"""A policy as a handful of rules: how well they imitate it, and what they block in its place.
-
-`rules.json` lists rule sets, smallest first. Each has its `rules` (see `policies.rules`, plus the
-`share` of test requests that a rule covers and how often it `agrees`), its `fidelity` on the test
-runs, and its `score` on the very requests that scored the policy.
-"""
+"""A policy as a handful of rules: how well they imitate it, and what they block in its place."""
 
 from __future__ import annotations
 
@@ -13,13 +8,12 @@ import numpy as np
 
 from xrlcore.attribution.dataset import Decisions, collect_decisions
 from xrlcore.attribution.fidelity import fidelity
-from xrlcore.pipeline.agents import policy_of
+from xrlcore.pipeline.steps.results import RuleFidelity, RuleSet, TestedRule
 from xrlcore.pipeline.steps.score import score_of
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.subjects import policy_of
+from xrlcore.pipeline.task import Output, Work
 from xrlcore.policies.rules import RulePolicy
 from xrlcore.sim.records import Array
-
-LEAVES = (4, 8, 16, 64)
 
 _Bounds = dict[int, tuple[float | None, float | None]]
 
@@ -57,26 +51,26 @@ def covered(rule: dict[str, Any], features: Array) -> Array:
     return holds
 
 
-def rules(work: Work) -> Files:
+def rules(work: Work) -> Output:
     train, test = collect_decisions(policy_of(work), work.options["rows"]).split()
     labels, masks = test.labels("outcome"), test.columns.masks(test.features)
-    candidates = [[], *(fit_rules(train, leaves) for leaves in LEAVES)]  # none: KSP-FF
+    candidates = [
+        [],
+        *(fit_rules(train, leaves) for leaves in work.options["counts"]),
+    ]  # none: KSP-FF
     distinct = {len(candidate): candidate for candidate in reversed(candidates)}
     sets = []
     for index, (_, found) in enumerate(sorted(distinct.items())):
         policy = RulePolicy("rules", work.scenario, found)
         predicted = policy.actions(test.features, masks)
+        tested = []
         for rule in found:
             rows = covered(rule, test.features)
             agrees = float(np.mean((predicted == labels)[rows])) if rows.any() else None
-            rule |= {"share": float(rows.mean()), "agrees": agrees}
+            tested.append(TestedRule(**rule, share=rows.mean(), agrees=agrees))
         figures = fidelity(labels, predicted, test.k)
-        sets.append(
-            {
-                "rules": found,
-                "fidelity": {name: figures[name] for name in ("accuracy", "macro_f1")},
-                "score": score_of(policy, work.options["requests"]),
-            }
-        )
+        matches = RuleFidelity(accuracy=figures.accuracy, macro_f1=figures.macro_f1)
+        score = score_of(policy, work.options["requests"])
+        sets.append(RuleSet(rules=tested, fidelity=matches, score=score))
         work.report((index + 1) / len(distinct))
-    return {"rules.json": to_json(sets)}
+    return Output(sets)

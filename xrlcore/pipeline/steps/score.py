@@ -1,9 +1,8 @@
 """A policy's blocking, on the same unseen traffic for every policy of a study."""
 
-from typing import Any
-
-from xrlcore.pipeline.agents import policy_of
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.steps.results import Score
+from xrlcore.pipeline.subjects import policy_of
+from xrlcore.pipeline.task import Output, Work
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.policy import Policy
@@ -11,10 +10,10 @@ from xrlcore.sim.policy import Policy
 SCORE_SEED = 1000
 
 
-def score_of(policy: Policy, requests: int, progress: Progress = silent) -> dict[str, Any]:
+def score_of(policy: Policy, requests: int, progress: Progress = silent) -> Score:
     result = evaluate(policy, requests, SCORE_SEED, progress=progress)
-    return result.summary() | {"stream_blocking": result.stream_blocking.tolist()}
+    return Score(**result.summary(), stream_blocking=result.stream_blocking.tolist())
 
 
-def score(work: Work) -> Files:
-    return {"score.json": to_json(score_of(policy_of(work), work.options["requests"], work.report))}
+def score(work: Work) -> Output:
+    return Output(score_of(policy_of(work), work.options["requests"], work.report))

@@ -12,8 +12,9 @@ import numpy as np
 from cmaes import SepCMA
 
 from xrlcore.limits import MAX_LOAD
-from xrlcore.pipeline.agents import checkpoint_file
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.methods import PricedSearch
+from xrlcore.pipeline.subjects import checkpoint_file
+from xrlcore.pipeline.task import Output, Work
 from xrlcore.policies.cost.priced import GENES, LIMIT, Priced, starting_genes
 from xrlcore.sim.evaluate import chunks
 from xrlcore.sim.records import Array
@@ -21,11 +22,6 @@ from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 
-POPULATION = 48  # at most
-LONGEST_TRIAL = 12_000  # requests that one candidate meets
-FULL_SPREAD_FROM = 20_000_000  # requests; a smaller budget cannot afford to stray as far
-RESTART_EVERY = 25  # generations; noise shrinks CMA's steps, and small steps drown in noise
-ENOUGH_BLOCKING = 0.015  # to learn from; the search raises a lighter load until it sees this
 LOAD_STEP = 1.1
 WORTHS = np.arange(5, -1, -0.5)  # tried before the search, from hardly ever declining down
 WORTH_RAISES = (2.0, 0.5, 0.0)  # tried after it; a tie goes to the first
@@ -76,13 +72,13 @@ class _Bench:
         self._simulator, self._traffic = self._ended
 
 
-def _busy_bench(agent: Priced, seed: int, requests: int) -> _Bench:
+def _busy_bench(agent: Priced, seed: int, requests: int, enough: float) -> _Bench:
     """A bench at the scenario's load, or at the first higher one that blocks enough."""
     bench = _Bench(agent, agent.scenario.load, seed, stream=0)
     for _ in range(30):
         blocking = bench.blocking(agent, requests)
         load = bench.load * LOAD_STEP ** (1 if blocking else 2)
-        if blocking >= ENOUGH_BLOCKING or load > MAX_LOAD:
+        if blocking >= enough or load > MAX_LOAD:
             break
         bench = _Bench(agent, load, seed, stream=0)
     return bench
@@ -95,25 +91,25 @@ def _clearly_best(blocking: list[float], requests: int) -> int:
 
 
 class _Search:
-    def __init__(self, space: _Space, seed: int, budget: int) -> None:
-        self.space, self.seed = space, seed
+    def __init__(self, space: _Space, seed: int, budget: int, method: PricedSearch) -> None:
+        self.space, self.seed, self.method = space, seed, method
         shortest = min(space.scenario.warm_up, budget // 50)
         probe = max(budget // 1000, shortest)
-        self.bench = _busy_bench(space.agent(space.start), seed, probe)
+        self.bench = _busy_bench(space.agent(space.start), seed, probe, method.enough_blocking)
         # Begin just above the worth that would decline something, unless declining clearly pays.
         starts = [np.where(space.worth, worth, space.start) for worth in WORTHS]
         rates = [self.bench.blocking(space.agent(start), probe) for start in starts]
         idle = sum(1 for _ in takewhile(rates[0].__eq__, rates[1:]))
         self.centres = [starts[idle + _clearly_best(rates[idle:], probe)]]
-        self.trial = max(min(budget // (100 * POPULATION), LONGEST_TRIAL), shortest)
+        self.trial = max(min(budget // (100 * method.population), method.longest_trial), shortest)
         trials = int(SEARCH_SHARE * budget - probe * len(starts)) // self.trial
-        self.population = int(np.clip(trials // 20, 8, POPULATION))
+        self.population = int(np.clip(trials // 20, 8, method.population))
         self.generations = max(trials // self.population, 1)
-        self._step = space.spread * min(budget / FULL_SPREAD_FROM, 1) ** 0.25
+        self._step = space.spread * min(budget / method.full_spread_from, 1) ** 0.25
 
     def generation(self) -> None:
         done = len(self.centres) - 1
-        if done % RESTART_EVERY == 0:
+        if done % self.method.restart_every == 0:
             centre, seed = self.centres[-1] / self._step, (self.seed * 7919 + done) % 2**32
             self._cma = SepCMA(centre, 1.0, seed=seed, population_size=self.population)
         points = [self._cma.ask() for _ in range(self.population)]
@@ -140,10 +136,10 @@ class _Search:
         return min(raised, key=lambda vector: bench.blocking(space.agent(vector), requests))
 
 
-def train_priced(work: Work) -> Files:
+def train_priced(work: Work) -> Output:
     seed, budget = work.options["seed"], work.options["search_requests"]
     space = _Space(work.scenario)
-    search = _Search(space, seed, budget)
+    search = _Search(space, seed, budget, work.options["search"])
     # Every point of the curve is measured on the same requests, at the scenario's own load.
     judge = _Bench(space.agent(space.start), work.scenario.load, seed, stream=1)
     points = int(np.clip(CURVE_SHARE * budget / SHORTEST_POINT, 2, CURVE_POINTS))
@@ -168,4 +164,4 @@ def train_priced(work: Work) -> Files:
                 files[checkpoint_file(step)] = agent.to_bytes()
             curve.append(point)
         work.report(done / search.generations, point)
-    return files | {"curve.json": to_json(curve)}
+    return Output(curve, files)

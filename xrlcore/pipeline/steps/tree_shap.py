@@ -1,28 +1,17 @@
-"""Step 4: exact TreeSHAP of the chosen surrogates, for every class, on the test split.
-
-`summary.json` holds, for each target:
-
-- `files`: the target whose `.parquet` rows and `.xz` model serve it (one pair may serve both);
-- `family`, `unit`, `classes` (the actions that occur) and `base` (one value a class);
-- `extra_features`: the names of the policy's features after the paper's;
-- `importance[family][class][feature]`: the weighted mean of |SHAP|, for all three families;
-- `direction[class][feature]`: the correlation of a feature's value with its SHAP value;
-- `usual`: the lowest and highest usual value of each feature in the rows that it was fitted on.
-"""
+"""Step 4: exact TreeSHAP of the chosen surrogates, for every class, on the test split."""
 
 from __future__ import annotations
-
-import json
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from xrlcore.attribution.choices import TARGETS
 from xrlcore.attribution.dataset import Decisions, sample_rows, shap_column, to_parquet
+from xrlcore.attribution.results import ShapSummary
 from xrlcore.attribution.surrogates import Surrogate, load_surrogate, model_file
 from xrlcore.pipeline.steps.collect import collected
-from xrlcore.pipeline.task import Files, Work, to_json
+from xrlcore.pipeline.steps.table import FIT
+from xrlcore.pipeline.task import Output, Work
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.records import Array
 
@@ -66,42 +55,40 @@ def _rows_file(
     return to_parquet(pa.table([*table.columns, *columns.values()], names), list(columns))
 
 
-def explain(work: Work) -> Files:
+def explain(work: Work) -> Output:
     fitted = work.inputs["fit"]
-    scores = json.loads(fitted["scores.json"])
+    scores = FIT.read(fitted)
     train, test = collected(work.inputs["collect"]).split()
     picked, weights = sample_rows(test.rejected, work.options["rows"])
     rows = test[picked]
     few, few_weights = sample_rows(test.rejected, min(OTHER_FAMILY_ROWS, len(picked) // 4 + 1))
-    targets = [t for t in TARGETS if model_file(t, scores[t]["chosen"]) in fitted]
-    summary: dict[str, Any] = {}
+    targets = [t for t in TARGETS if model_file(t, scores[t].chosen) in fitted]
+    summary: dict[str, ShapSummary] = {}
     files = {}
     for index, target in enumerate(targets):
-        chosen = scores[target]["chosen"]
+        chosen = scores[target].chosen
         files[f"{target}.xz"] = fitted[model_file(target, chosen)]
         model = load_surrogate(files[f"{target}.xz"])
         values, base, output = _shap(model, rows.features, part(work.report, index, len(targets)))
         files[f"{target}.parquet"] = _rows_file(rows, weights, model.classes, values, output)
         importance = {chosen: _importance(values, weights)}
-        for family in scores[target]["families"]:
+        for family in scores[target].families:
             if family != chosen:
                 other = load_surrogate(fitted[model_file(target, family)])
                 sizes = _shap(other, test.features[few], silent)[0]
                 importance[family] = _importance(sizes, few_weights)
-        summary[target] = {
-            "files": target,
-            "family": chosen,
-            "unit": model.unit,
-            "classes": model.classes.tolist(),
-            "base": base.tolist(),
-            "extra_features": rows.columns.extra,
-            "rows": len(rows),
-            "rejections": int(rows.rejected.sum()),
-            "importance": importance,
-            "direction": _direction(rows.features, values, weights),
-            "usual": np.quantile(
-                train.features, [1e-4, 1 - 1e-4], axis=0, method="nearest"
-            ).tolist(),
-        }
+        summary[target] = ShapSummary(
+            files=target,
+            family=chosen,
+            unit=model.unit,
+            classes=model.classes.tolist(),
+            base=base.tolist(),
+            extra_features=rows.columns.extra,
+            rows=len(rows),
+            rejections=int(rows.rejected.sum()),
+            importance=importance,
+            direction=_direction(rows.features, values, weights),
+            usual=np.quantile(train.features, [1e-4, 1 - 1e-4], axis=0, method="nearest").tolist(),
+        )
     summary.setdefault("action", summary["outcome"])
-    return files | {"summary.json": to_json(summary)}
+    return Output(summary, files)

@@ -53,3 +53,8 @@ class Mscl(CostPolicy):
             watch=expected.watch(expected.mix * UNIT, by_slots + 1),
         )
         super().__init__("mscl", scenario, expected, tables)
+
+    @classmethod
+    def named(cls, name: str, scenario: Scenario) -> "Mscl":
+        """The registry builds every policy from its name and a scenario."""
+        return cls(scenario)

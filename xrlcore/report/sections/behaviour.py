@@ -4,24 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from xrlcore.pipeline.evidence.blocking import FREE_POLICIES, blocking_of, standings
+from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.importance import rank_agreement, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.verdicts import span
+from xrlcore.pipeline.evidence.rivals import standings
+from xrlcore.pipeline.steps.results import Score
+from xrlcore.pipeline.steps.table import MATURITY, SCORE, TRAIN
 from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
-from xrlcore.policies.registry import AGENTS, FIRST_FIT_HEURISTICS, VARIANTS
+from xrlcore.policies.registry import ANY_SLOT
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.sections.parts import Choices, listed, waiting
 from xrlcore.sim.features import route_label
 from xrlcore.sim.records import VERDICTS
 from xrlcore.text import percent, plural
 
+_TRAININGS = {
+    "ppo": ("Learning curves", "training steps"),
+    "search": ("The priced agent's search", "simulated requests"),
+}
 _NAMED_ROUTES = 5
 _FEATURES_SHOWN = 12
 _VERDICTS_MEAN = (
@@ -30,17 +36,17 @@ _VERDICTS_MEAN = (
 )
 
 
-def _mix(scores: Sequence[Any]) -> dict[str, float]:
-    return {name: fmean(score["verdicts"][name] for score in scores) for name in VERDICTS}
+def _mix(scores: Sequence[Score]) -> dict[str, float]:
+    return {name: fmean(score.verdicts[name] for score in scores) for name in VERDICTS}
 
 
-def _avoidable(scores: Sequence[Any]) -> float:
+def _avoidable(scores: Sequence[Score]) -> float:
     """The share of requests that were rejected although a route had room."""
     mix = _mix(scores)
     return mix["wrong_route"] + mix["declined"]
 
 
-def _verdict_chart(name: str, scores: Mapping[str, Sequence[Any]], caption: str) -> Chart:
+def _verdict_chart(name: str, scores: Mapping[str, Sequence[Score]], caption: str) -> Chart:
     rows = pd.DataFrame(
         {"label": label, "part": VERDICT_LABELS[verdict], "share": _mix(seeds)[verdict]}
         for label, seeds in scores.items()
@@ -51,8 +57,8 @@ def _verdict_chart(name: str, scores: Mapping[str, Sequence[Any]], caption: str)
     return Chart(name, chart, f"{caption} {_VERDICTS_MEAN}".strip())
 
 
-def _verdicts(scores: dict[str, list[Any]]) -> Section:
-    agents = [score for name in AGENTS for score in scores.get(name, ())]
+def _verdicts(measured: Measurements, scores: dict[str, list[Score]]) -> Section:
+    agents = [one for name in scores if measured.kind_of(name).training for one in scores[name]]
     worst = max(scores, key=lambda name: _avoidable(scores[name]))
     answer = "Every policy rejects only when no route has room."
     if _avoidable(scores[worst]):
@@ -76,9 +82,9 @@ def _verdicts(scores: dict[str, list[Any]]) -> Section:
     return Section("Verdicts", answer, parts)
 
 
-def _route_use(scores: dict[str, list[Any]]) -> Section:
+def _route_use(measured: Measurements, scores: dict[str, list[Score]]) -> Section:
     use = {
-        name: shares(np.mean([s["route_use"] for s in seeds], axis=0))
+        name: shares(np.mean([s.route_use for s in seeds], axis=0))
         for name, seeds in scores.items()
     }
     if not (use := {name: parts for name, parts in use.items() if parts.any()}):
@@ -92,10 +98,14 @@ def _route_use(scores: dict[str, list[Any]]) -> Section:
         )
     )
     colours = {name: route_colour(x) for x, name in enumerate(names)}
-    first = [f"{name} {use[name][0]:.0%}" for name in (*VARIANTS, "ksp-ff") if name in use]
+    first = [
+        f"{name} {use[name][0]:.0%}"
+        for name in (*measured.settings.definitions, "ksp-ff")
+        if name in use
+    ]
     first = first or [f"{name} {parts[0]:.0%}" for name, parts in use.items()]
     caption = "Which candidate carried each accepted request."
-    if free := [name for name in FREE_POLICIES if name in use]:
+    if free := [name for name in use if measured.kind_of(name).freedom == ANY_SLOT]:
         caption += f" The routes of {listed(free)} are a longer list, ordered by hops."
     chart = stacked(rows, Measure("share", "Requests carried"), colours)
     answer = f"The share of carried requests that take route 1: {listed(first)}."
@@ -103,43 +113,40 @@ def _route_use(scores: dict[str, list[Any]]) -> Section:
 
 
 def decisions(measured: Measurements, choices: Choices) -> list[Section]:
-    by_policy = measured.by_policy("score")
+    by_policy = measured.by_policy(SCORE)
     if not (scores := {found.policy: by_policy[found.policy] for found in standings(measured)}):
         return waiting("Verdicts", "decisions to count")
-    return [_verdicts(scores), _route_use(scores)]
+    return [_verdicts(measured, scores), _route_use(measured, scores)]
 
 
 def learning(measured: Measurements, choices: Choices) -> list[Section]:
     points = pd.DataFrame(
-        {"policy": agent.name, "seed": agent.seed, **point}
-        for agent, curve in measured.of("train").items()
+        {"policy": agent.name, "seed": agent.seed, **point.model_dump()}
+        for agent, curve in measured.of(TRAIN).items()
         for point in curve
     )
     if points.empty:
         return waiting("Learning curves", "learning curves")
-    best = {s.policy: s.blocking.mean for s in standings(measured)}
     sections: list[Section] = []
-    for title, agents, rivals, unit in (
-        ("Learning curves", VARIANTS, FIRST_FIT_HEURISTICS, "training steps"),
-        ("The priced agent's search", ["priced"], ["mscl"], "simulated requests"),
-    ):
+    for training, (title, unit) in _TRAININGS.items():
+        agents = [n for n in measured.by_policy(TRAIN) if measured.kind_of(n).training == training]
         if (rows := points[points["policy"].isin(agents)]).empty:
             continue
-        ends = rows.groupby(["policy", "seed"])["blocking"]
+        ends = rows.groupby(["policy", "seed"]).blocking
         answer = (
             f"Over {rows['step'].max():,} {unit}, mean blocking goes from "
             f"{percent(ends.first().mean())} to {percent(ends.last().mean())}."
         )
-        rival = next((name for name in best if name in rivals and best[name]), None)
+        rival = next((one.rival for one in standings(measured) if one.policy in agents), None)
         chart = lines(
             rows,
             Measure("step", unit.capitalize(), "~s"),
             blocked(rows["blocking"].min(), rows["blocking"].max()),
             points=len(rows) < 40,
-            across={rival: best[rival]} if rival else None,
+            across={rival.policy: rival.value.mean} if rival and rival.value.mean else None,
         )
         caption = "Each point is measured on one short stretch of traffic, the same for all."
-        if agents is VARIANTS:
+        if training == "ppo":
             caption = (
                 "One line for each seed. In training, agents draw their actions at random from "
                 "their probabilities; everywhere else they take the likeliest, and block less."
@@ -155,10 +162,10 @@ def _stage(step: int) -> str:
 
 
 def maturity(measured: Measurements, choices: Choices) -> list[Section]:
-    if not (agents := measured.by_policy("maturity")):
+    if not (agents := measured.by_policy(MATURITY)):
         return waiting("How an agent matures", "explained checkpoints")
     name = choices.policy_among(agents)
-    stages = {_stage(seeds[0]["step"]): seeds for seeds in zip(*agents[name], strict=False)}
+    stages = {_stage(seeds[0].step): seeds for seeds in zip(*agents[name], strict=False)}
     (first, young), (last, old) = (list(stages.items())[at] for at in (0, -1))
     answer = (
         f"{name} goes from blocking {percent(blocking_of(young).mean)} of requests ({first}) to "
@@ -176,7 +183,7 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
 
     labels = measured.columns.labels
     weight = {
-        stage: np.mean([shares(seed["importance"]) for seed in seeds], axis=0)
+        stage: np.mean([shares(seed.importance) for seed in seeds], axis=0)
         for stage, seeds in stages.items()
     }
     if not (weight := {stage: parts for stage, parts in weight.items() if parts.any()}):
@@ -195,7 +202,7 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
             f" At {early} it was “{labels[weight[early].argmax()]}”; the two rankings correlate "
             f"at {rank_agreement(weight[early], weight[late]) or 0:.2f}."
         )
-    accuracy = span((seed["accuracy"] for seeds in stages.values() for seed in seeds), ".0%")
+    accuracy = span((seed.accuracy for seeds in stages.values() for seed in seeds), ".0%")
     caption = (
         "Each feature's share of all SHAP at a checkpoint, for the strongest features. From one "
         f"small Random Forest a checkpoint, which matches {accuracy} of its actions."

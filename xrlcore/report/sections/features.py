@@ -9,6 +9,7 @@ from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence import importance as sizes
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.seeds import Contrast, contrasts
+from xrlcore.pipeline.steps.table import EXPLAIN
 from xrlcore.plots.compare import Measure, grouped_bars, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Section
@@ -39,7 +40,7 @@ def _bars(seeds: dict[str, list[Array]], labels: list[str], name: str) -> pd.Dat
 
 def importance(measured: Measurements, choices: Choices) -> list[Section]:
     title, family, table = "Feature importance", choices.family_in(measured), measured.columns
-    if not (summaries := measured.by_policy("explain")):
+    if not (summaries := measured.by_policy(EXPLAIN)):
         return waiting(title, "SHAP values")
     seeds = {
         name: [sizes.sizes(summary, choices.target, family) for summary in found]
@@ -50,8 +51,8 @@ def importance(measured: Measurements, choices: Choices) -> list[Section]:
     scaled = {name: list(map(sizes.of_largest, found)) for name, found in seeds.items()}
     rows = _bars(scaled, table.labels, "importance")
     rows["feature"] = [f"{at}: {name}" for at, name in enumerate(table.names)] * len(seeds)
-    leaders = rows.loc[rows.groupby("policy", sort=False)["importance"].idxmax()]
-    led = leaders.groupby("label", sort=False)["policy"].agg(list).items()
+    leaders = rows.loc[rows.groupby("policy", sort=False).importance.idxmax()]
+    led = leaders.groupby("label", sort=False).policy.agg(list).items()
     answer = (
         f"The strongest feature is {'; '.join(f'“{at}” for {listed(who)}' for at, who in led)}."
     )
@@ -66,7 +67,7 @@ def importance(measured: Measurements, choices: Choices) -> list[Section]:
         f"from {FAMILIES[family]}, imitating {TARGET_MEANINGS[choices.target]}. {whiskers}"
     )
     if len(table) > _MOST_FEATURES:
-        strongest = rows.groupby("label")["importance"].max().nlargest(_MOST_FEATURES).index
+        strongest = rows.groupby("label").importance.max().nlargest(_MOST_FEATURES).index
         rows = rows[rows["label"].isin(strongest)]
         caption += f" Only the {_MOST_FEATURES} strongest features are shown."
     chart = grouped_bars(rows, Measure("importance", "Normalised importance", ".1f"))

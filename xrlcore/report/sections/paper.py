@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.paper.claims import paper_claims
+from xrlcore.pipeline.evidence.paper.claims import is_papers_setting, paper_claims
 from xrlcore.pipeline.evidence.paper.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
+from xrlcore.pipeline.steps.table import SCORE
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.parts import Part, Section, Table
 from xrlcore.report.sections.parts import Choices, waiting
-from xrlcore.sim.presets import load_scenario
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}
 _METHOD = (
@@ -24,20 +24,16 @@ _METHOD = (
 
 def paper(measured: Measurements, choices: Choices) -> list[Section]:
     title = "The paper's claims"
-    if not VARIANTS.keys() & measured.by_policy("score").keys():
+    if not VARIANTS.keys() & measured.by_policy(SCORE).keys():
         return waiting(title, "PPO agents to test them on")
     claims = paper_claims(measured)
     counts = Counter(claim.verdict for claim in claims)
-    held, failed = counts[HOLDS], counts[FAILS]
-    answer = (
-        f"Of {len(claims)} claims, {held} hold{'s' * (held == 1)} here and {failed} "
-        f"do{'es' * (failed == 1)} not; for {counts[UNKNOWN]} we cannot tell, and "
-        f"{counts[CALIBRATED]} is calibrated, not tested."
-    )
+    tally = ", ".join(f"{verdict}: {counts[verdict]}" for verdict in _SIGNS if counts[verdict])
+    answer = f"Of the paper's {len(claims)} claims here, {tally}."
     notes = []
-    if measured.scenario.fingerprint != load_scenario("paper").fingerprint:
+    if not is_papers_setting(measured):
         notes.append("This is not the paper's setting. The study named paper comes closest to it.")
-    if all(len(seeds) < 2 for seeds in measured.by_policy("score").values()):
+    if all(len(seeds) < 2 for seeds in measured.by_policy(SCORE).values()):
         notes.append("With one seed a variant, most claims cannot be judged.")
     table = [
         {

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rule_texts import conditions
+from xrlcore.pipeline.steps.results import Score
+from xrlcore.pipeline.steps.table import RULES, SCORE
 from xrlcore.report.parts import Section, Table
 from xrlcore.report.sections.parts import Choices, bounds, waiting
 from xrlcore.sim.features import action_labels
 from xrlcore.text import percent, plural
 
 
-def _size_row(name: str, accuracy: float, score: Any) -> dict[str, str]:
+def _size_row(name: str, accuracy: float, score: Score) -> dict[str, str]:
     blocking = blocking_of([score])
     return {
         "Policy": name,
@@ -24,29 +24,29 @@ def _size_row(name: str, accuracy: float, score: Any) -> dict[str, str]:
 
 
 def rules(measured: Measurements, choices: Choices) -> list[Section]:
-    if not (found := measured.of("rules")):
+    if not (found := measured.of(RULES)):
         return waiting("A policy as rules", "rules")
     name = choices.policy_among(subject.name for subject in found)
     subject = next(subject for subject in found if subject.name == name)
-    (baseline, *sets), original = found[subject], measured.of("score").get(subject)
-    shown = [baseline, *(one for one in sets if len(one["rules"]) <= choices.rules)][-1]
-    count = len(shown["rules"])
-    against = f"{percent(original['blocking'])} for {name} itself and " if original else ""
+    (baseline, *sets), original = found[subject], measured.of(SCORE).get(subject)
+    shown = [baseline, *(one for one in sets if len(one.rules) <= choices.rules)][-1]
+    count = len(shown.rules)
+    against = f"{percent(original.blocking)} for {name} itself and " if original else ""
     answer = (
         f"With {plural(count, 'rule')}, a shallow tree matches "
-        f"{percent(shown['fidelity']['accuracy'])} of the decisions of {name}. Run as a policy it "
-        f"blocks {percent(shown['score']['blocking'])}, against {against}"
-        f"{percent(baseline['score']['blocking'])} for ksp-ff."
+        f"{percent(shown.fidelity.accuracy)} of the decisions of {name}. Run as a policy it "
+        f"blocks {percent(shown.score.blocking)}, against {against}"
+        f"{percent(baseline.score.blocking)} for ksp-ff."
     )
     labels = action_labels(measured.scenario.k)
     table = [
         {
-            "When": conditions(rule, measured.scenario, measured.columns),
-            "Choose": labels[rule["action"]],
-            "Requests": percent(rule["share"]),
-            "Matches": "" if rule["agrees"] is None else f"{rule['agrees']:.0%}",
+            "When": conditions(rule.model_dump(), measured.scenario, measured.columns),
+            "Choose": labels[rule.action],
+            "Requests": percent(rule.share),
+            "Matches": "" if rule.agrees is None else f"{rule.agrees:.0%}",
         }
-        for rule in sorted(shown["rules"], key=lambda rule: -rule["share"])
+        for rule in sorted(shown.rules, key=lambda rule: -rule.share)
     ]
     caption = (
         "Exactly one rule holds for a request. If its route is full, the first route that fits is "
@@ -54,9 +54,9 @@ def rules(measured: Measurements, choices: Choices) -> list[Section]:
         f"{'' if subject.seed is None else f', for training seed {subject.seed}'}."
     )
     ladder = [
-        _size_row(label, one["fidelity"]["accuracy"], one["score"])
+        _size_row(label, one.fidelity.accuracy, one.score)
         for one in (baseline, *sets)
-        for label in [plural(len(one["rules"]), "rule") if one["rules"] else "No rule (ksp-ff)"]
+        for label in [plural(len(one.rules), "rule") if one.rules else "No rule (ksp-ff)"]
     ]
     ladder += [_size_row(name, 1, original)] if original else []
     parts = [

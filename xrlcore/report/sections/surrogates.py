@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from xrlcore.attribution.choices import FAMILIES
 from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
+from xrlcore.attribution.results import Fit
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import fold_values
 from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
+from xrlcore.pipeline.steps.table import CHECKS, FIT
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Section, Table
@@ -26,29 +27,26 @@ _ORDERS = {"top": "Strongest first", "random": "At random", "bottom": "Weakest f
 _TESTS = {"direct": "the policy's own", "families": "other families", "deletion": "deletion"}
 
 
-def _family_row(policy: str, family: str, seeds: list[Any]) -> dict[str, str]:
-    fits = [seed["families"][family] for seed in seeds]
-    folds = [fold for fit in fits for fold in fit["folds"]]
+def _family_row(policy: str, family: str, seeds: list[Fit]) -> dict[str, str]:
+    fits = [seed.families[family] for seed in seeds]
+    folds = [fold for fit in fits for fold in fit.folds]
 
     def with_folds(measure: str) -> str:
-        mean = fmean(fit["test"][measure] for fit in fits)
+        mean = fmean(getattr(fit.test, measure) for fit in fits)
         return f"{mean:.3f} ({span(fold_values(folds, measure), '.3f')})"
 
     def precision(action: int) -> str:
-        common = [fold for fold in folds if fold["rows"][action] >= MIN_CLASS_ROWS]
+        common = [fold for fold in folds if fold.rows[action] >= MIN_CLASS_ROWS]
         if not common:
-            return "too rare" if any(fold["rows"][action] for fold in folds) else "absent"
-        return span((fold["precision"][action] or 0 for fold in common), ".3f")
+            return "too rare" if any(fold.rows[action] for fold in folds) else "absent"
+        return span((fold.precision[action] or 0 for fold in common), ".3f")
 
-    wins = sum(seed["chosen"] == family for seed in seeds)
+    wins = sum(seed.chosen == family for seed in seeds)
+    chosen = "yes" if len(seeds) == 1 else f"for {wins} of {len(seeds)} seeds"
     return {
         "Policy": policy,
         "Family": FAMILIES[family],
-        "Chosen": ""
-        if not wins
-        else "yes"
-        if len(seeds) == 1
-        else f"for {wins} of {len(seeds)} seeds",
+        "Chosen": chosen if wins else "",
         "Accuracy (folds)": with_folds("accuracy"),
         "Macro F1 (folds)": with_folds("macro_f1"),
         "Precision, route 1": precision(0),
@@ -56,35 +54,36 @@ def _family_row(policy: str, family: str, seeds: list[Any]) -> dict[str, str]:
     }
 
 
-def _by_class(name: str, fit: Any) -> Section:
-    test = fit["families"][fit["chosen"]]["test"]
-    labels = action_labels(len(test["rows"]) - 1)
-    confusion, present = np.array(test["confusion"]), np.flatnonzero(test["rows"]).tolist()
+def _by_class(name: str, fit: Fit) -> Section:
+    test = fit.test
+    labels = action_labels(len(test.rows) - 1)
+    confusion, present = np.array(test.confusion), np.flatnonzero(test.rows).tolist()
 
-    def ratio(measure: str, action: int) -> str:
-        return "" if test[measure][action] is None else f"{test[measure][action]:.3f}"
+    def ratio(value: float | None) -> str:
+        return "" if value is None else f"{value:.3f}"
 
+    counted = dict.fromkeys(present, "yes") | dict.fromkeys(test.rare, "too rare")
     table = [
         {
             "Class": label,
-            "Test decisions": f"{test['rows'][action]:,}" if action in present else "absent",
-            "Precision": ratio("precision", action),
-            "Recall": ratio("recall", action),
-            "In macro F1": "too rare" if action in test["rare"] else "yes" * (action in present),
+            "Test decisions": f"{test.rows[action]:,}" if action in present else "absent",
+            "Precision": ratio(test.precision[action]),
+            "Recall": ratio(test.recall[action]),
+            "In macro F1": counted.get(action, ""),
         }
         for action, label in enumerate(labels)
     ]
     rows = pd.DataFrame(
         {"label": labels[did], "column": labels[said], "decisions": count}
-        | {"share": count / test["rows"][did], "text": f"{count:,}" if count else ""}
+        | {"share": count / test.rows[did], "text": f"{count:,}" if count else ""}
         for did in present
         for said in np.flatnonzero(confusion.sum(axis=0) + confusion.sum(axis=1))
         for count in [int(confusion[did, said])]
     )
-    hardest = min(set(present) - set(test["rare"]), key=test["recall"].__getitem__)
+    hardest = min(set(present) - set(test.rare), key=lambda at: test.recall[at] or 0)
     answer = (
-        f"For {name}, {FAMILIES[fit['chosen']]} does worst on “{labels[hardest]}”: it finds "
-        f"{test['recall'][hardest]:.1%} of those decisions."
+        f"For {name}, {FAMILIES[fit.chosen]} does worst on “{labels[hardest]}”: it finds "
+        f"{test.recall[hardest]:.1%} of those decisions."
     )
     chart = grid(rows, Measure("share", "Share"), ("The policy", "The surrogate"))
     caption = (
@@ -100,15 +99,15 @@ def _by_class(name: str, fit: Any) -> Section:
 
 
 def fidelity(measured: Measurements, choices: Choices) -> list[Section]:
-    found = measured.by_policy("fit").items()
+    found = measured.by_policy(FIT).items()
     if not (fits := {name: [seed[choices.target] for seed in seeds] for name, seeds in found}):
         return waiting("Fidelity", "surrogates")
     everyone = [fit for seeds in fits.values() for fit in seeds]
-    chosen = [fit["families"][fit["chosen"]]["test"] for fit in everyone]
-    family, wins = Counter(fit["chosen"] for fit in everyone).most_common(1)[0]
+    chosen = [fit.test for fit in everyone]
+    family, wins = Counter(fit.chosen for fit in everyone).most_common(1)[0]
     answer = (
-        f"The chosen surrogates match {span((test['accuracy'] for test in chosen), '.1%')} of "
-        f"unseen decisions, with a macro F1 of {span(test['macro_f1'] for test in chosen)}. "
+        f"The chosen surrogates match {span((test.accuracy for test in chosen), '.1%')} of "
+        f"unseen decisions, with a macro F1 of {span(test.macro_f1 for test in chosen)}. "
         f"{FAMILIES[family]} is chosen for {wins} of {len(everyone)}."
     )
     table = [
@@ -148,15 +147,15 @@ def _trust_row(found: Trust) -> dict[str, str]:
 def tests(measured: Measurements, choices: Choices) -> list[Section]:
     title = "Tests of the explanations"
     if not (found := trust(measured, choices.target)):
-        if measured.of("checks"):
+        if measured.of(CHECKS):
             return [
                 Section(title, "Each policy always does one thing, so there is nothing to test.")
             ]
         return waiting(title, "tested explanations")
     passing = sum(all(one.passed.values()) for one in found)
     answer = (
-        f"Of {plural(len(found), 'surrogate')}, {passing} pass{'es' * (passing == 1)} all three "
-        "tests. They rank the features like the policy's own Shapley values with a correlation of "
+        f"All three tests are passed by {passing} of {plural(len(found), 'surrogate')}. "
+        "They rank the features like the policy's own Shapley values with a correlation of "
         f"{span(one.direct or 0 for one in found)}, and like the other families with "
         f"{span(value or 0 for one in found for value in one.families.values())}."
     )
@@ -167,11 +166,15 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
     )
     name = choices.policy_among(one.policy for one in found)
     own = [one for one in found if one.policy == name]
-    curves = [seed["deletion"][choices.target] for seed in measured.by_policy("checks")[name]]
+    curves = [seed.deletion[choices.target] for seed in measured.by_policy(CHECKS)[name]]
     rows = pd.DataFrame(
-        {"series": label, "replaced": count, "changed": fmean(c[order][at] for c in curves)}
+        {
+            "series": label,
+            "replaced": count,
+            "changed": fmean(getattr(c, order)[at] for c in curves),
+        }
         for order, label in _ORDERS.items()
-        for at, count in enumerate(curves[0]["counts"])
+        for at, count in enumerate(curves[0].counts)
     )
     chart = lines(
         rows,

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections import Counter
 from statistics import fmean
-from typing import Any
 
 from xrlcore.attribution.choices import FAMILIES
 from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
-from xrlcore.pipeline.evidence.blocking import blocking_of, difference, episode_reward
+from xrlcore.attribution.results import Fidelity, Fit
+from xrlcore.pipeline.evidence.blocking import difference, episode_reward
 from xrlcore.pipeline.evidence.importance import effective_routes, importances, of_largest
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.insets import inset_claims
@@ -27,8 +27,11 @@ from xrlcore.pipeline.evidence.paper.verdicts import (
     unanimous,
 )
 from xrlcore.pipeline.evidence.seeds import ALIKE, SIGNIFICANT, importance_contrast
+from xrlcore.pipeline.steps.table import FIT, SCORE
 from xrlcore.policies.registry import VARIANTS
+from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import FREE_PATH, REQUEST_FEATURES, Array
+from xrlcore.sim.scenario import EPISODE_REQUESTS
 from xrlcore.text import plural
 
 FOREST = "random_forest"
@@ -42,9 +45,12 @@ PAPER_FIDELITY = {  # its Fig. 1: the lowest and highest over folds
 
 
 def _reward(measured: Measurements, variant: str) -> float | None:
-    scores = measured.by_policy("score").get(variant)
-    penalty = VARIANTS[variant].rejection_reward
-    return episode_reward(blocking_of(scores).mean, penalty) if scores else None
+    scores = measured.by_policy(SCORE).get(variant)
+    return episode_reward(scores, VARIANTS[variant]) if scores else None
+
+
+def is_papers_setting(measured: Measurements) -> bool:
+    return measured.scenario.fingerprint == load_scenario("paper").fingerprint
 
 
 def _penalty(measured: Measurements) -> Claim:
@@ -56,9 +62,9 @@ def _penalty(measured: Measurements) -> Claim:
         "Penalty",
         "Episode reward falls by 60% from allowed to penalized.",
         "The fall follows from the share of requests blocked. The paper states no load, and the "
-        "paper scenario's was chosen from this very figure.",
+        "paper scenario's was chosen from this very figure. At any other load it tells nothing.",
         finding,
-        CALIBRATED,
+        CALIBRATED if is_papers_setting(measured) and finding != NOT_MEASURED else UNKNOWN,
     )
 
 
@@ -69,22 +75,24 @@ def _masking(measured: Measurements) -> Claim:
         "Holds if the 95% interval of the gain from penalized to masked lies above half of that, "
         "and does not if it lies below. It takes two seeds.",
     )
-    before, scores = _reward(measured, "penalized"), measured.by_policy("score")
+    before, scores = _reward(measured, "penalized"), measured.by_policy(SCORE)
     if before is None or "masked" not in scores:
         return claim
     if before <= 0:
         return claim.judged(f"penalized earns {before:.0f}, so a ratio means nothing.", UNKNOWN)
     gap = difference(scores["masked"], scores["penalized"])
-    gain, high, low = ((episode_reward(d, -1) - episode_reward(0, -1)) / before for d in gap)
+    gain, high, low = (-2 * EPISODE_REQUESTS * more / before for more in gap)  # 1 becomes -1
     seeds, half = min(len(scores["masked"]), len(scores["penalized"])), MASKING_GAIN / 2
     verdict = UNKNOWN if seeds < 2 or low <= half <= high else HOLDS if low > half else FAILS
     finding = f"{gain:+.2%} ({low:+.2%} to {high:+.2%}), over {plural(seeds, 'seed')}."
     return claim.judged(finding, verdict)
 
 
-def _fits(measured: Measurements) -> list[tuple[str, Any]]:
-    found = measured.of("fit").items()
-    return [(agent.name, scores["action"]) for agent, scores in found if agent.name in VARIANTS]
+def _fits(measured: Measurements) -> list[tuple[str, Fit]]:
+    found = measured.of(FIT).items()
+    return [
+        (agent.name, scores["action"]) for agent, scores in found if agent.name in PAPER_FIDELITY
+    ]
 
 
 def _best_imitator(measured: Measurements) -> Claim:
@@ -96,21 +104,21 @@ def _best_imitator(measured: Measurements) -> Claim:
     )
     if not (fits := [fit for _, fit in _fits(measured)]):
         return claim
-    wins = Counter(fit["chosen"] for fit in fits)
+    wins = Counter(fit.chosen for fit in fits)
 
     def described(family: str) -> str:
-        score = fmean(f["macro_f1"] for fit in fits for f in fit["families"][family]["folds"])
+        score = fmean(f.macro_f1 for fit in fits for f in fit.families[family].folds)
         return f"{FAMILIES[family]} wins {wins[family]} (mean macro F1 {score:.3f})"
 
     finding = f"Of {plural(len(fits), 'agent')}: {', '.join(map(described, FAMILIES))}."
-    return claim.judged(finding, unanimous([fit["chosen"] == FOREST for fit in fits]))
+    return claim.judged(finding, unanimous([fit.chosen == FOREST for fit in fits]))
 
 
-def fold_values(folds: list[Any], measure: str) -> list[float]:
+def fold_values(folds: list[Fidelity], measure: str) -> list[float]:
     """One of PAPER_FIDELITY's measures in each fold; reject's precision only where it is common."""
     if measure != "reject":
-        return [fold[measure] for fold in folds]
-    return [fold["precision"][-1] or 0 for fold in folds if fold["rows"][-1] >= MIN_CLASS_ROWS]
+        return [getattr(fold, measure) for fold in folds]
+    return [fold.precision[-1] or 0 for fold in folds if fold.rows[-1] >= MIN_CLASS_ROWS]
 
 
 def _fidelity(measured: Measurements) -> Claim:
@@ -120,7 +128,7 @@ def _fidelity(measured: Measurements) -> Claim:
         "reject 0.67 to 1.",
         f"An agent's worst fold reaches the paper's lowest for its variant, in each. {UNANIMOUS}",
     )
-    agents = [(name, fit["families"][FOREST]["folds"]) for name, fit in _fits(measured)]
+    agents = [(name, fit.families[FOREST].folds) for name, fit in _fits(measured)]
     if not agents:
         return claim
     reached = [

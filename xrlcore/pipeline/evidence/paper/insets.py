@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from xrlcore.pipeline.evidence.importance import shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, span, unanimous
+from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons
+from xrlcore.pipeline.steps.table import MATURITY
 from xrlcore.sim.features import FeatureTable
 from xrlcore.text import plural
 
@@ -57,18 +59,18 @@ def _columns(k: int, features: tuple[str, ...]) -> list[int]:
     ]
 
 
-def _usable(checkpoints: list[Any]) -> list[Any]:
-    """Step 0 is left out: random weights can show any pattern."""
-    rejecting = (at for at in checkpoints if at["step"] and at["reject"])
-    return [at for at in rejecting if at["reject"]["follows"] >= FOLLOWS]
+def _usable(checkpoints: Sequence[Checkpoint]) -> list[tuple[int, RejectReasons]]:
+    """By step. Step 0 is left out: random weights can show any pattern."""
+    rejecting = ((at.step, at.reject) for at in checkpoints if at.step and at.reject)
+    return [(step, reject) for step, reject in rejecting if reject.follows >= FOLLOWS]
 
 
-def _shows(reject: Any, columns: list[int], end: str) -> bool:
+def _shows(reject: RejectReasons, columns: list[int], end: str) -> bool:
     """One of these features is in the plot, and pushes towards reject at that end of its range."""
-    plotted = np.argsort(-np.array(reject["importance"]))[:SHOWN]
-    other = reject["high" if end == "low" else "low"]
-    floor = VISIBLE * max(reject["importance"])
-    return any((reject[end][c] or 0) > max(other[c] or 0, floor) for c in columns if c in plotted)
+    plotted = np.argsort(-np.array(reject.importance))[:SHOWN]
+    own, other = (reject.low, reject.high) if end == "low" else (reject.high, reject.low)
+    floor = VISIBLE * max(reject.importance)
+    return any((own[c] or 0) > max(other[c] or 0, floor) for c in columns if c in plotted)
 
 
 def _inset(measured: Measurements, inset: _Inset) -> Claim:
@@ -79,20 +81,22 @@ def _inset(measured: Measurements, inset: _Inset) -> Claim:
         f"strongest features for reject, and pushes towards it in its {inset.end}est quarter, "
         f"by {VISIBLE:.0%} of the top feature's mean push or more. {UNANIMOUS}",
     )
-    agents = measured.by_policy("maturity").get(inset.variant)
+    agents = measured.by_policy(MATURITY).get(inset.variant)
     columns = _columns(measured.scenario.k, inset.features)
     if not agents or not columns:
         return claim
     usable = [found for agent in agents if (found := _usable(agent))]
     if not usable:
         return claim.judged("The reject action is absent, or too rare to explain.", UNKNOWN)
-    seen = [[at for at in agent if _shows(at["reject"], columns, inset.end)] for agent in usable]
-    every = [at for agent in usable for at in agent]
+    seen = [
+        [step for step, reject in agent if _shows(reject, columns, inset.end)] for agent in usable
+    ]
+    every = [reject for agent in usable for _, reject in agent]
     finding = f"Seen for {sum(map(bool, seen))} of {plural(len(usable), 'seed')}"
-    if steps := [at["step"] for agent in seen for at in agent]:
+    if steps := [step for agent in seen for step in agent]:
         finding += f", at {span(steps, ',')} steps"
     finding += f"; {plural(len(every), 'checkpoint')} rejected enough to examine"
-    if all(at["reject"]["drawn"] for at in every):
+    if all(reject.drawn for reject in every):
         finding += ", and only while exploring"
     return claim.judged(f"{finding}.", unanimous([bool(agent) for agent in seen]))
 
@@ -104,12 +108,12 @@ def _masked(measured: Measurements) -> Claim:
         f"First slots, first block sizes and free slots carry {MAINLY:.0%} of a final agent's "
         f"importance for reject. {UNANIMOUS}",
     )
-    finals = _usable([agent[-1] for agent in measured.by_policy("maturity").get("masked", ())])
+    finals = _usable([agent[-1] for agent in measured.by_policy(MATURITY).get("masked", ())])
     if not finals:
         return claim
     columns = _columns(measured.scenario.k, ("init_index_", *_FREE_SLOTS))
-    parts = [float(shares(at["reject"]["importance"])[columns].sum()) for at in finals]
-    spare = span((at["reject"]["spare"] for at in finals), ".0%")
+    parts = [float(shares(reject.importance)[columns].sum()) for _, reject in finals]
+    spare = span((reject.spare for _, reject in finals), ".0%")
     return claim.judged(
         f"They carry {span(parts, '.0%')}. A route had room in {spare} of its rejections.",
         unanimous([part >= MAINLY for part in parts]),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "cannot tell"
 CALIBRATED = "calibrated, not tested"
-NOT_MEASURED = "The study lacks the agents or the steps for this."
+NOT_MEASURED = "Not measured: it takes agents that the study does not have, or has yet to explain."
 UNANIMOUS = "Holds if so for all, and does not if for none; it takes at least two."
 
 

@@ -1,0 +1,58 @@
+"""What is kept of fitting and explaining a surrogate. Cheap to import."""
+
+from statistics import fmean
+from typing import Any
+
+from pydantic import BaseModel
+
+
+class Fidelity(BaseModel):
+    """How closely predictions follow a policy's decisions. Lists run over all k + 1 actions."""
+
+    accuracy: float
+    macro_f1: float
+    precision: list[float | None]  # None where the ratio is 0 / 0
+    recall: list[float | None]
+    rows: list[int]
+    rare: list[int]  # actions with too few rows to count in macro F1
+    absent: list[int]
+    confusion: list[list[int]] = []  # not kept for folds
+
+
+class FamilyFit(BaseModel):
+    parameters: dict[str, Any]  # the best of the grid
+    folds: list[Fidelity]
+    test: Fidelity
+
+    @property
+    def cross_validated(self) -> float:
+        """The mean macro F1 of the folds, by which a family is chosen."""
+        return fmean(fold.macro_f1 for fold in self.folds)
+
+
+class Fit(BaseModel):
+    """The surrogates of one target."""
+
+    chosen: str
+    families: dict[str, FamilyFit]
+
+    @property
+    def test(self) -> Fidelity:
+        """Of the chosen family."""
+        return self.families[self.chosen].test
+
+
+class ShapSummary(BaseModel):
+    """The chosen surrogate's SHAP values for one target, over its explained rows."""
+
+    files: str  # the target whose rows and model serve this one: one pair may serve both
+    family: str
+    unit: str
+    classes: list[int]  # the actions that occur
+    base: list[float]  # by class
+    extra_features: tuple[str, ...] = ()  # the policy's, after the paper's
+    rows: int
+    rejections: int
+    importance: dict[str, list[list[float]]]  # (family, class, feature): weighted mean |SHAP|
+    direction: list[list[float]]  # (class, feature): the correlation of value and SHAP value
+    usual: list[list[float]]  # each feature's lowest and highest usual value in the fitted rows

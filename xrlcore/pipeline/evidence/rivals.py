@@ -1,0 +1,86 @@
+"""Every policy against the best heuristic that has the same freedom."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sized
+from typing import NamedTuple
+
+from xrlcore.intervals import Interval
+from xrlcore.pipeline.evidence.blocking import blocking_of, carried_load, difference
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.steps.table import LOADS, SCORE
+from xrlcore.policies.registry import FREEDOMS, HEURISTICS
+
+
+class Standing(NamedTuple):
+    """A policy's blocking, or the load that it carries, as a mean over its seeds."""
+
+    policy: str
+    freedom: str
+    seeds: int
+    value: Interval
+    rival: Standing | None = None  # None for a heuristic
+    difference: Interval | None = None  # from the rival
+
+    @property
+    def change(self) -> float | None:
+        """The difference as a part of the rival's figure, unless that is 0."""
+        if self.rival is None or self.difference is None or not self.rival.value.mean:
+            return None
+        return self.difference.mean / self.rival.value.mean
+
+    @property
+    def is_clear(self) -> bool:
+        return self.difference is not None and self.difference.excludes_zero
+
+
+def standings(measured: Measurements) -> list[Standing]:
+    """By blocking: first-fit policies, best first; then those that are free to do more."""
+    scores = measured.by_policy(SCORE)
+    blocking = {name: blocking_of(seeds) for name, seeds in scores.items()}
+    best_first = dict(sorted(blocking.items(), key=lambda item: item[1].mean))
+    return _ranked(measured, best_first, scores, lambda a, b: difference(scores[a], scores[b]))
+
+
+def load_standings(measured: Measurements) -> list[Standing]:
+    """The same by the load carried at 1% blocking, for the policies that some load gives that."""
+    curves = measured.by_policy(LOADS)
+    carried = {name: found for name, seeds in curves.items() if (found := carried_load(seeds))}
+    best_first = dict(sorted(carried.items(), key=lambda item: -item[1].mean))
+    return _ranked(measured, best_first, curves, lambda a, b: _unpaired(carried[a], carried[b]))
+
+
+def leaders(everyone: list[Standing]) -> list[Standing]:
+    """For each freedom, the best policy that has a rival; or else the best there is."""
+    groups = ([one for one in everyone if one.freedom == freedom] for freedom in FREEDOMS)
+    return [next((one for one in group if one.rival), group[0]) for group in groups if group]
+
+
+def _ranked(
+    measured: Measurements,
+    best_first: Mapping[str, Interval],
+    seeds: Mapping[str, Sized],
+    gap: Callable[[str, str], Interval],
+) -> list[Standing]:
+    ranked = []
+    for freedom in FREEDOMS:
+        group = [
+            Standing(name, freedom, len(seeds[name]), value)
+            for name, value in best_first.items()
+            if measured.kind_of(name).freedom == freedom
+        ]
+        rival = next((one for one in group if one.policy in HEURISTICS), None)
+        for one in group:
+            if rival and one.policy not in HEURISTICS:
+                one = one._replace(rival=rival, difference=gap(one.policy, rival.policy))
+            ranked.append(one)
+    return ranked
+
+
+def _unpaired(own: Interval, other: Interval) -> Interval:
+    """Their difference, as if they had met different traffic, which errs on the wide side."""
+    gap = own.mean - other.mean
+    below = math.hypot(own.mean - own.low, other.high - other.mean)
+    above = math.hypot(own.high - own.mean, other.mean - other.low)
+    return Interval(gap, gap - below, gap + above)

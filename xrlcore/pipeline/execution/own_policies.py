@@ -1,0 +1,72 @@
+"""A user's functions, `Policy` objects and imported agents, as members of a study."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from xrlcore.errors import InputError, describe, quote, unknown
+from xrlcore.pipeline.execution.plan import OwnPolicy
+from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.study import Study
+from xrlcore.pipeline.subjects import fingerprint, make_policy
+from xrlcore.policies.function import FunctionPolicy
+from xrlcore.policies.registry import HEURISTICS, PolicyName, is_registered
+from xrlcore.sim.policy import Policy
+from xrlcore.sim.scenario import Scenario
+
+Functions = Mapping[str, Callable[..., Any]]
+
+
+def given_policies(
+    scenario: Scenario, functions: Functions, policies: Sequence[str | Policy], study: Study | None
+) -> dict[str, Policy]:
+    """The caller's functions and objects, by names that nothing else in the study has."""
+    for name, function in functions.items():
+        if not callable(function):
+            raise InputError(f"The policy {quote(name)} should be a function.")
+    made: list[Policy] = [
+        FunctionPolicy(name, scenario, function) for name, function in functions.items()
+    ]
+    made += [policy.on(scenario) for policy in policies if not isinstance(policy, str)]
+    given: dict[str, Policy] = {}
+    for policy in made:
+        name = policy.name
+        is_taken = is_registered(name) or name in given or (study and name in study.imported())
+        if is_taken or not name or PolicyName.parse(name).base != name:
+            raise InputError(f"The name {quote(name)} is taken. Give your policy another.")
+        given[name] = policy
+    return given
+
+
+def own_policies(
+    scenario: Scenario, settings: StudySettings, study: Study | None, given: Mapping[str, Policy]
+) -> dict[str, OwnPolicy]:
+    """Every policy in the settings but the heuristics."""
+    own = {}
+    for name in settings.policies:
+        if name in HEURISTICS:
+            continue
+        if settings.kind_of(name).training:
+            raise InputError(f"{quote(name)} is an agent to train: list it under 'variants'.")
+        policy = given.get(name) or _named_policy(name, scenario, study)
+        try:
+            own[name] = OwnPolicy(policy, fingerprint(policy))
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"The policy {quote(name)} failed. {describe(error)}") from error
+    return own
+
+
+def _named_policy(name: str, scenario: Scenario, study: Study | None) -> Policy:
+    if study and name in study.imported():
+        return study.policy(name, scenario)
+    if PolicyName.parse(name).is_function:
+        return make_policy(name, scenario)
+    if study and name in study.settings.policies:
+        raise InputError(
+            f"The study's policy {quote(name)} is a Python object, or an imported agent that "
+            "is gone. Pass it again to run_study, or leave it out of 'policies'."
+        )
+    raise unknown("policy", name, [*HEURISTICS, *(study.imported() if study else ())])

@@ -1,0 +1,101 @@
+"""How agents are trained and surrogates fitted, as data that a study records.
+
+Changing a value here redoes the steps that depend on it. A new field needs a default that means
+"as before": fields at their defaults stay out of a step's key, so that stored steps still count.
+"""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+
+
+class Method(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Recipe(Method):
+    """How a PPO agent is trained."""
+
+    name: str
+    streams: PositiveInt
+    rollout: PositiveInt  # steps of each stream between updates
+    batch: PositiveInt
+    learning_rate: PositiveFloat  # at the start; it falls to 0
+    hyperparameters: dict[str, Any]  # the algorithm's own arguments
+    layers: tuple[PositiveInt, ...]
+    # Decay keeps noise out of rare choices: the agents block less, and are easier to imitate.
+    # Past `decay_steps` it weakens in proportion, or a longer training would learn nothing more.
+    weight_decay: float
+    decay_steps: PositiveInt
+    reward_scale: PositiveFloat  # with the shift, keeps the value's targets near 0
+
+
+TUNED = Recipe(
+    name="tuned",
+    streams=256,
+    rollout=128,
+    batch=2048,
+    learning_rate=2e-3,
+    hyperparameters={"n_epochs": 2, "gamma": 0.99, "gae_lambda": 0.9, "ent_coef": 0.003},
+    layers=(64, 64),
+    weight_decay=0.5,
+    decay_steps=4_000_000,
+    reward_scale=0.1,
+)
+
+
+class PricedSearch(Method):
+    """How the priced agent's parameters are searched for."""
+
+    population: PositiveInt  # at most
+    longest_trial: PositiveInt  # requests that one candidate meets
+    full_spread_from: PositiveInt  # requests; a smaller budget cannot afford to stray as far
+    restart_every: PositiveInt  # generations; noise shrinks CMA's steps, and small ones drown
+    enough_blocking: PositiveFloat  # to learn from; a lighter load is raised until it gives this
+
+
+PRICED_SEARCH = PricedSearch(
+    population=48,
+    longest_trial=12_000,
+    full_spread_from=20_000_000,
+    restart_every=25,
+    enough_blocking=0.015,
+)
+
+
+class GridSearch(Method):
+    """How each family of surrogates gets its parameters."""
+
+    grids: dict[str, dict[str, list[Any]]]  # by family
+    folds: PositiveInt
+    every: PositiveInt  # the search fits on every so many rows of a fold; the final fit uses all
+
+
+# Leaves are bounded throughout: exact TreeSHAP on an unpruned forest costs 0.1 s a row.
+GRID_SEARCH = GridSearch(
+    grids={
+        "random_forest": {
+            "n_estimators": [40],
+            "max_leaf_nodes": [600],
+            "max_features": [0.25, 0.5],
+        },
+        # Without a bound on its steps, XGBoost can overshoot on a class that it separates exactly.
+        "xgboost": {"rounds": [120], "eta": [0.4], "max_delta_step": [2], "max_depth": [5, 7]},
+        "lightgbm": {
+            "rounds": [160],
+            "learning_rate": [0.3],
+            "lambda_l2": [3.0],
+            "min_sum_hessian_in_leaf": [0.3],
+            "min_data_in_leaf": [10],
+            "num_leaves": [20, 40],
+        },
+    },
+    folds=3,
+    every=6,
+)
+
+CHECKPOINT_FOREST = {"n_estimators": 16, "max_leaf_nodes": 200, "max_features": 0.33}
+"""The one small Random Forest that every checkpoint gets, so that they compare."""
+
+RULE_COUNTS = (4, 8, 16, 64)
+"""The most rules in each of a policy's rule sets."""
