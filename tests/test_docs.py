@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from xrlcore.sim.presets import KEYS
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -26,3 +28,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_scenario_key_has_its_row():
+    documented = set()
+    for name in ("own-data.md", "real-network.md"):
+        page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        table = page.partition("| Key | Values | Default |")[2].partition("\n\n")[0]
+        documented |= set(re.findall(r"^\| `(\w+)` \|", table, re.M))
+    assert documented == set(KEYS)

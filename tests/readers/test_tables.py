@@ -43,6 +43,7 @@ def test_an_edge_list_as_people_save_it(save, text, encoding):
         ("from,to,km\nA,B,12,5", "row 2: it has 4 cells"),
         ('from,to,km\nA,B,"1,050"\nB,C,600', "row 2: '1,050'.*thousands"),
         ("from;to;km\nA;B;600\nB;C;1.050", "row 3: '1.050'.*thousands"),
+        ("from;to;km\nA;B;3.600", "row 2: '3.600'.*thousands"),
         ("from,to,km\nA,B,-1", "row 2: the length -1"),
         ("from,to,km\nA,B,inf", "row 2: 'inf'"),
         ("from,to,km\nA,B,1\nC,,1", "row 3: 'to' is empty"),
@@ -93,7 +94,7 @@ def test_a_lone_quote_in_a_name_of_a_long_file(save):
 
 def test_names_that_look_alike_are_noted(save):
     notes = read_topology(save("from,to,km\nZürich,A,1\nZurich,B,1")).notes
-    assert "Zürich, Zurich" in notes[0]
+    assert "Zürich, Zurich" in notes[-1]
 
 
 def test_numbered_nodes_keep_their_order(save):

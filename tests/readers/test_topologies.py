@@ -147,6 +147,9 @@ def test_gnpy_sums_spans_in_their_units(save):
     wires = [{"from_node": chain[at]["uid"], "to_node": chain[at + 1]["uid"]} for at in range(5)]
     topology = read_topology(save(json.dumps({"elements": chain, "connections": wires}), "a.json"))
     assert (topology.labels, topology.total_km) == (("A", "B"), 125.5)
+    misspelt = json.dumps({"elements": chain, "connections": wires}).replace('"Fiber"', '"Fibre"')
+    with pytest.raises(InputError, match="element 'f1': Unknown type 'Fibre'"):
+        read_topology(save(misspelt, "a.json"))
     wires[-1]["to_node"] = "f1"
     with pytest.raises(InputError, match="loops"):
         read_topology(save(json.dumps({"elements": chain, "connections": wires}), "a.json"))

@@ -74,7 +74,7 @@ class _TimesOfDay(Clock):
             )
 
 
-class _UnixFractions(Clock):
+class _UnixTimes(Clock):
     dated = True
 
     def __init__(self, first: float, in_a_second: float) -> None:
@@ -136,13 +136,14 @@ def _bare_clock(
         if re.fullmatch(pattern, first):
             raise doubtful(cause)
     if _is_unix(number):
-        return Clock()
+        # A log's arrivals may be this large too, and must read back as they are.
+        return _UnixTimes(number, 1) if timed or number.is_integer() else Clock()
     for unit, in_a_second in _UNIX_FRACTIONS.items():
         if _is_unix(number / in_a_second) and (timed or number.is_integer()):
             if timed == other_is_end:
                 raise doubtful(f"looks like Unix time in {unit}, which the other times may not be")
             note(f"{rows.table.sheet.where}: read {quote(header)} as Unix time in {unit}.")
-            return _UnixFractions(number, in_a_second)
+            return _UnixTimes(number, in_a_second)
     if not timed:
         return Clock(in_seconds=False)
     if number >= _UNIX_SECONDS[1]:

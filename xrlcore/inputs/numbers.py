@@ -54,10 +54,10 @@ def parse_numbers(
             matches(context, _WITH_POINT), matches(context, _WITH_COMMA)
         )
         if mark is None:
-            # A file that groups thousands has whole numbers too. Semicolons go with commas.
+            # Semicolons go with decimal commas, but a file that groups has whole numbers too.
             whole = (point & comma & ~unsure).any()
             has_comma = matches(cells, ",")
-            doubtful = np.full(len(cells), whole) if delimiter == ";" else has_comma
+            doubtful = ~has_comma | whole if delimiter == ";" else has_comma
             refuse(
                 unsure & doubtful,
                 "could have a decimal mark or a thousands separator. Write it without the "

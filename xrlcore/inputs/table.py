@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from xrlcore.errors import InputError, from_validation, quote
-from xrlcore.inputs.columns import GBPS, Column, Match, find_column, is_total, squeeze
+from xrlcore.inputs.columns import GBPS, THZ, Column, Match, find_column, is_total, squeeze
 from xrlcore.inputs.notes import note_skipped
 from xrlcore.inputs.numbers import BadCell, matches, parse_numbers, refuse
 from xrlcore.inputs.sheets import WEAK_DELIMITERS, Sheet
@@ -181,6 +181,8 @@ class Rows:
         units = [unit for unit, same in column.units.items() if same == factor]
         nearby = [cell for row in sheet.head[self.table.start :] for cell in row]
         with self.checking(column) as cells:
+            if column.units is THZ and factor == 1:  # 193,100 THz has no thousands
+                cells, nearby = pc.replace_substring(cells, ",", "."), ["0.5"]
             values = parse_numbers(cells, sheet.delimiter, nearby, ["/?".join(u) for u in units])
             if not optional:
                 refuse(np.isnan(values), "is empty")
@@ -277,7 +279,7 @@ def _past_units(table: Table) -> Table:
             if match.unit and table.factor(column) != column.units[unit]:
                 raise table.sheet.error(at, f"{quote(cell)} contradicts {quote(match.header)}")
             found[column], has_unit = match._replace(unit=unit), True
-        elif unit in _OTHER_UNITS:
+        elif unit in _OTHER_UNITS or cell == "-":
             has_unit = True
         elif unit not in _NO_UNIT:
             return table

@@ -132,9 +132,9 @@ class _Assembly:
         if unequal:
             self.notes.append(f"Kept the shortest of differing lengths: {self._named(unequal)}.")
         if parallel:
-            self.notes.append(
-                "Links that run parallel became the fibres of one link, as long as the longest: "
-                f"{self._named(parallel)}."
+            note(
+                f"{self.draft.where}: parallel links became the fibres of one link, as long as the "
+                f"longest: {self._named(parallel)}."
             )
         if crowded:
             note(

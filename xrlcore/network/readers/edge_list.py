@@ -120,7 +120,7 @@ def _add_named_nodes(names: Sequence[str], draft: Draft) -> None:
         draft.notes.append(f"Names that differ only in letter case are one node: {some(respelt)}.")
     plain = Counter(squeeze(name) for name in draft.sites)
     if alike := [name for name in draft.sites if plain[squeeze(name)] > 1]:
-        draft.notes.append(f"These names look alike, but are different nodes: {some(alike)}.")
+        note(f"{draft.where}: these names look alike, but are different nodes: {some(alike)}.")
 
 
 def _ids(names: Iterable[str], draft: Draft) -> dict[str, str]:

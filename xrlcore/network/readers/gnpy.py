@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from xrlcore.errors import quote
+from xrlcore.errors import quote, unknown
 from xrlcore.network.readers.draft import Draft
 from xrlcore.text import some
 
+_TYPES = ("Transceiver", "Roadm", "Fiber", "RamanFiber", "Edfa", "Multiband_amplifier", "Fused")
 _KM_PER_UNIT = {"km": 1.0, "m": 1e-3}
 
 
@@ -27,11 +28,15 @@ def other_kind(content: dict[str, Any]) -> str:
 
 def read(content: dict[str, Any], draft: Draft) -> None:
     elements = {
-        element["uid"]: {**element, "type": element["type"].rpartition(":")[2]}
+        element["uid"]: {**element, "type": str(element["type"]).rpartition(":")[2]}
         for element in content["elements"]
     }
     if len(elements) < len(content["elements"]):
         raise draft.error("two elements have the same uid")
+    for uid, element in elements.items():
+        if element["type"] not in _TYPES:  # a misspelt fibre would otherwise have no length
+            cause = str(unknown("type", element["type"], _TYPES)).rstrip(".")
+            raise draft.error(cause, f"element {quote(uid)}")
     following = defaultdict(list)
     for connection in content["connections"]:
         ends = connection["from_node"], connection["to_node"]
