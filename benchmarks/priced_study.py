@@ -68,22 +68,25 @@ def first_fit(scenario: Scenario) -> Policy:
 
 def ablations(agent: Priced) -> Iterator[tuple[str, Policy]]:
     """The agent with parts taken away, and not retrained, among the heuristics."""
-    scenario, genes, expected = agent.scenario, agent.genes, agent.expected
+    scenario, parameters, expected = agent.scenario, agent.parameters, agent.expected
     five = ExpectedTraffic.of(scenario, scenario.network())
-    links_only = Priced("", scenario, genes, expected)
-    no_pairs = expected.watch(np.zeros_like(agent.pair_weight), agent.scarcity_curve)
-    links_only.tables = links_only.tables._replace(watch=no_pairs)
+    links_only = Priced("", scenario, parameters, expected)
+    no_pairs = expected.pair_tables(np.zeros_like(agent.pair_weight), agent.scarcity_curve)
+    links_only.tables = links_only.tables._replace(pairs=no_pairs)
     yield "ksp-ff, 5 routes by km", make_policy("ksp-ff", scenario)
-    yield "priced, 5 routes by km, first fit", Priced("", scenario, genes, five, FIRST_SLOT)
-    yield "priced, 5 routes by km", Priced("", scenario, genes, five)
+    yield "priced, 5 routes by km, first fit", Priced("", scenario, parameters, five, FIRST_SLOT)
+    yield "priced, 5 routes by km", Priced("", scenario, parameters, five)
     yield "mscl, 5 routes by km", Mscl(scenario, five)
     yield f"ksp-ff, {ROUTES} routes", first_fit(scenario)
-    yield f"priced, {ROUTES} routes, first fit", Priced("", scenario, genes, expected, FIRST_SLOT)
+    yield (
+        f"priced, {ROUTES} routes, first fit",
+        Priced("", scenario, parameters, expected, FIRST_SLOT),
+    )
     yield "priced, no pair term", links_only
     yield "mscl", Mscl(scenario)
     yield f"mscl, {ROUTES} routes", Mscl(scenario, expected)
     yield "priced, untrained", Priced("", scenario, None, expected)
-    yield "priced, every slot tried", Priced("", scenario, genes, expected, EVERY_SLOT)
+    yield "priced, every slot tried", Priced("", scenario, parameters, expected, EVERY_SLOT)
     yield "priced", agent
 
 
@@ -121,7 +124,7 @@ def main(
     for case, agent in zip(CASES, agents, strict=True):
         for factor in (0.8, 1, 1.2):
             scenario = agent.scenario.replace(load=factor * agent.scenario.load)
-            priced = Priced("", scenario, agent.genes)
+            priced = Priced("", scenario, agent.parameters)
             policies = first_fit(scenario), Mscl(scenario, priced.expected), priced
             results = [evaluate(policy, round(share * case.requests), SEED) for policy in policies]
             gain = mean_interval(results[1].stream_blocking - results[2].stream_blocking)

@@ -143,6 +143,7 @@ def test_traffic_runs_only_within_connected_parts():
             (f"{key}={value}", f"'{key}'")
             for key in ("default_km", "bit_rates", "max_km", "load")
             for value in ("0", "-1", "nan", "inf", "true", "soon", "[]", "9" * 400)
+            if (key, value) != ("load", "0")  # that is a scenario without traffic
         ),
     ],
     ids=lambda text: text[:30],
@@ -156,4 +157,4 @@ def test_bad_values_are_named(pair, cause):
 def test_a_rate_that_fills_its_slots_exactly_takes_no_more(triangle, bits, bit_rate):
     network = triangle(modulations=[["shaped", bits]], guard_slots=0).network()
     assert network.route(0).slots_needed(bit_rate) == 4
-    assert (bit_rate / network.fabric.slot_gbps == 4).all()
+    assert network.widths(np.arange(2), [bit_rate]).tolist() == [[4], [4]]

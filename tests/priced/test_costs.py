@@ -18,7 +18,7 @@ from xrlcore.pipeline.subjects import make_policy
 from xrlcore.policies.cost.cheapest import UNIT
 from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
 from xrlcore.policies.cost.policy import Mscl
-from xrlcore.policies.cost.priced import GENES, Priced, starting_genes
+from xrlcore.policies.cost.priced import PARAMETERS, Priced, starting_parameters
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import load_scenario
@@ -50,11 +50,11 @@ def scenario_of(case):
 def shaken(scenario, worth=1.3):
     """An agent whose every parameter is off its start, and that declines some requests."""
     random = np.random.default_rng(1)
-    genes = {
-        name: values + GENES[name].spread * random.normal(size=len(values))
-        for name, values in starting_genes(scenario).items()
+    parameters = {
+        name: values + PARAMETERS[name].spread * random.normal(size=len(values))
+        for name, values in starting_parameters(scenario).items()
     }
-    return Priced("priced", scenario, genes | {"worth": np.array([worth])})
+    return Priced("priced", scenario, parameters | {"worth": np.array([worth])})
 
 
 def moments(policy, count, interventions=()):
@@ -92,7 +92,7 @@ def best_routes(policy):
     found = []
     for src, dst in np.argwhere(traffic):
         if routes := [route for route in network.candidates(src, dst) if route.modulation]:
-            best = min(routes, key=lambda route: route.hops / route.slot_gbps)
+            best = min(routes, key=lambda route: route.hops / route.modulation.gbps)
             widths = np.array([best.slots_needed(rate) for rate in rates])
             found.append((list(best.grids), widths, odds / odds.sum()))
     return found
@@ -127,7 +127,7 @@ def plain_cost(agent, free, route, slot, width):
         price = agent.grid_weight[grid] * agent.price_curve[free[grid].sum()]
         start, size = max(block for block in free_blocks(free[grid]) if block[0] <= slot)
         gaps = agent.gap_curve[slot - start] + agent.gap_curve[start + size - slot - width]
-        pull = agent.tables.pull[width] / UNIT
+        pull = agent.tables.position[width] / UNIT
         cost += price * (width + gaps) + abs(pull) * (slot if pull > 0 else slots - slot - width)
     value, widths = np.cumsum(agent.scarcity_curve), agent.expected.widths
     for pair in np.flatnonzero(agent.expected.crosses[list(route.grids)].any(axis=0)):
@@ -148,7 +148,7 @@ def test_priced_takes_the_cheapest_end_of_a_free_block(case):
             for slot in ends
         }
         if plain:
-            plain[agent.network.k, -1] = agent.tables.worth / UNIT
+            plain[agent.network.k, -1] = agent.tables.rejection_cost / UNIT
             lowest, costs = sorted(plain.values()), costs_of(moment)
             assert plain[moment.action, moment.slot] == pytest.approx(lowest[0], rel=2e-3)
             found = [costs.cost(option) for option in costs.options[:2]]

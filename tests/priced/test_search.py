@@ -9,7 +9,7 @@ from xrlcore.pipeline.execution.plan import tasks_of
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.subjects import checkpoint_file, checkpoints, make_policy
 from xrlcore.pipeline.task import Subject, Work, perform
-from xrlcore.policies.cost.priced import GENES, Gene, Priced, starting_genes
+from xrlcore.policies.cost.priced import PARAMETERS, Parameter, Priced, starting_parameters
 from xrlcore.sim import traffic
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.presets import load_scenario
@@ -29,8 +29,8 @@ def final(files, scenario):
 
 def test_it_learns_its_way_out_of_a_poor_start(monkeypatch):
     # Busy links start out cheap.
-    monkeypatch.setitem(GENES, "price", Gene((-3.0, -5.0, 0.0), 1.5))
-    monkeypatch.setitem(GENES, "price_by_load", Gene((-2.0,), 1.0))
+    monkeypatch.setitem(PARAMETERS, "price", Parameter((-3.0, -5.0, 0.0), 1.5))
+    monkeypatch.setitem(PARAMETERS, "price_by_load", Parameter((-2.0,), 1.0))
     scenario, reports = SMALL.replace(load=70), []
     files = train(scenario, 600_000, report=lambda *given: reports.append(given))
     trained, untrained = (
@@ -57,7 +57,7 @@ def test_the_same_seed_gives_the_same_agent_from_training_traffic_only(monkeypat
 
 
 def test_a_saved_agent_decides_alike():
-    agent = Priced("priced", SMALL, starting_genes(SMALL) | {"worth": np.array([0.5])})
+    agent = Priced("priced", SMALL, starting_parameters(SMALL) | {"worth": np.array([0.5])})
     again = make_policy("priced", SMALL, agent.to_bytes())
     assert (evaluate(agent, 2_000).routes == evaluate(again, 2_000).routes).all()
 
@@ -72,4 +72,4 @@ def test_a_saved_agent_decides_alike():
 )
 def test_unusable_parameters_are_refused(change, message):
     with pytest.raises(InputError, match=message):
-        make_policy("priced", SMALL, save(starting_genes(SMALL) | change))
+        make_policy("priced", SMALL, save(starting_parameters(SMALL) | change))

@@ -10,7 +10,7 @@ from xrlcore.plots.curves import curve_charts
 from xrlcore.plots.export import chart_data
 from xrlcore.plots.live_view import route_table
 from xrlcore.policies.cost.policy import Mscl
-from xrlcore.policies.cost.priced import Priced, starting_genes
+from xrlcore.policies.cost.priced import Priced, starting_parameters
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.traffic import PoissonTraffic
@@ -20,7 +20,7 @@ SCENARIO = load_scenario("deeprmsa", load=400)
 
 def agent(scenario=SCENARIO):
     changes = {"worth": np.array([1.8]), "price": np.array([2.0, -1, 2])}
-    return Priced("priced", scenario, starting_genes(scenario) | changes)
+    return Priced("priced", scenario, starting_parameters(scenario) | changes)
 
 
 def first(policy, verdict):

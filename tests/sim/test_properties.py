@@ -34,7 +34,7 @@ scenarios = st.builds(
 
 
 def plain_features(free, route, bit_rate, guard):
-    needed = math.ceil(bit_rate / (12.5 * route.modulation.bits)) + guard
+    needed = math.ceil(bit_rate / route.modulation.gbps) + guard
     text = "".join("1" if slot else " " for slot in free[list(route.grids)].all(axis=0))
     start, sizes = text.find("1" * needed), [len(block) for block in text.split()]
     block = len(text[start:].split()[0]) if start >= 0 else 0
@@ -82,7 +82,7 @@ def test_no_overlap_and_no_leaked_slot(scenario, name, seed):
     simulator.run(policy, traffic.take(1500))
     for stream in range(2):
         users = np.zeros((policy.network.grid_count, scenario.slots), int)
-        for _, _, _, route, slot, width in simulator.lightpaths(stream).tolist():
+        for _, _, _, route, slot, width, _ in simulator.lightpaths(stream).tolist():
             assert slot + width <= scenario.slots
             users[list(policy.network.route(route).grids), slot : slot + width] += 1
         np.testing.assert_array_equal(users, ~simulator.free_slots(stream))

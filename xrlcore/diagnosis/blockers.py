@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from xrlcore.diagnosis.causes import RouteCheck, window_sums
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
+from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
 
 

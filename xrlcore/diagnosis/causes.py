@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.sim.network import Route
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum import free_blocks, unpack
+from xrlcore.sim.spectrum import free_blocks
 
 Cause = Literal["link_down", "out_of_reach", "capacity", "contiguity", "continuity", "fits"]
 
@@ -69,7 +69,7 @@ def largest_block(free: Array) -> int:
 
 def check_route(simulator: Simulator, route: Route, bit_rate: float) -> RouteCheck:
     """Any route, candidate or not, in the simulator's present spectrum."""
-    free = unpack(simulator.state.free[0, list(route.grids)], simulator.network.slots)
+    free = simulator.free_slots()[list(route.grids)]
     needed, largest = route.slots_needed(bit_rate), largest_block(np.asarray(free.all(axis=0)))
     cause: Cause
     if down := [hop for hop, link in enumerate(route.links) if link in simulator.down]:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrlcore.diagnosis.causes import largest_block
 from xrlcore.diagnosis.text.costs import cost_sentence
 from xrlcore.errors import InputError
-from xrlcore.policies.cost.cheapest import LINK_TERMS, NEVER, UNIT, itemise, quote_route
+from xrlcore.policies.cost.cheapest import NEVER, UNIT
 from xrlcore.policies.cost.policy import CostPolicy
-from xrlcore.sim.records import Array, Offer
+from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.spectrum_view import Spectrum
 from xrlcore.text import plural
 
 
@@ -76,16 +76,8 @@ class Costs:
         """The option's cost by (term, grid or pair). The values add up to `option.exact`."""
         if not option.is_placement:
             return {("lost", 0): option.exact}
-        grids = self._grids(option)
-        links = np.zeros((len(grids), len(LINK_TERMS)), dtype=np.int64)
-        pairs = np.zeros(len(self.policy.expected.routes), dtype=np.int64)
-        free, parameters = self.moment.before.state.free[0], self.policy.compiled()[1]
-        itemise(parameters, free, grids, option.slot, option.width, links, pairs)
-        by_link = {
-            (LINK_TERMS[term], int(grids[hop])): int(links[hop, term])
-            for hop, term in np.argwhere(links)
-        }
-        return by_link | {("pairs", int(pair)): int(pairs[pair]) for pair in np.flatnonzero(pairs)}
+        route = self.moment.routes[option.action]
+        return self.policy.itemise(self._spectrum, route, option.slot, option.width)
 
     def by_term(self, option: Option) -> dict[str, float]:
         totals: dict[str, float] = {}
@@ -108,29 +100,32 @@ class Costs:
         """The choice against another option, in words."""
         return cost_sentence(self, other)
 
-    def _grids(self, option: Option) -> Array:
-        fabric = self.moment.network.fabric
-        route = fabric.first[self.moment.src, self.moment.dst] + option.action
-        return fabric.grids[fabric.start[route] : fabric.start[route + 1]]
+    @cached_property
+    def _spectrum(self) -> Spectrum:
+        return self.moment.before.spectrum()
 
     @cached_property
-    def _free(self) -> Array:
-        return self.moment.before.free_slots()
+    def _after(self) -> dict[Option, Spectrum]:
+        """The spectrum that each placement would leave."""
+        routes = self.moment.routes
+        return {
+            option: self._spectrum.taking(routes[option.action], option.slot, option.width)
+            for option in self.options
+            if option.is_placement
+        }
 
     def _describe(self, term: str, index: int, *options: Option | None) -> tuple[str, str]:
         """Where a part belongs, and the state of things there."""
         if term == "lost":
             return "", ""
+        network, spectrum = self.moment.network, self._spectrum
         if term != "pairs":
-            return self.moment.network.grid_label(index), f"{1 - self._free[index].mean():.0%} full"
-        crosses = self.policy.expected.crosses[:, index]
-        free, gaps = np.asarray(self._free[crosses].all(axis=0)), []
+            return network.grid_label(index), f"{spectrum.use[index]:.0%} full"
+        theirs, gaps = network.route(self.policy.expected.routes[index]), []
         for option in filter(None, options):
-            after = free.copy()
-            if option.is_placement and crosses[self._grids(option)].any():
-                after[option.slot : option.slot + option.width] = False
-            gaps.append(str(largest_block(after)))
-        now = plural(largest_block(free), "slot")
+            after = self._after.get(option, spectrum)
+            gaps.append(str(after.widest(theirs)))
+        now = plural(spectrum.widest(theirs), "slot")
         note = f"largest gap {now}, then {' against '.join(gaps)}"
         return self.policy.expected.label(index), note
 
@@ -140,21 +135,18 @@ def costs_of(moment: Moment) -> Costs:
     policy = moment.policy
     if not isinstance(policy, CostPolicy):
         raise InputError(f"{policy.name!r} does not decide by cost.")
-    fabric, free, parameters = moment.network.fabric, moment.before.state.free[0], policy.compiled()
-    no_features = np.empty(0, dtype=np.float32)
-    offer = Offer(moment.src, moment.dst, moment.bit_rate, 0.0, free, no_features, free[0].copy())
+    spectrum, request = moment.before.spectrum(), (moment.src, moment.dst, moment.bit_rate)
 
     def quote(x: int, skip: int = -1) -> list[Option]:
-        route = int(fabric.first[moment.src, moment.dst]) + x
-        exact, slot = quote_route(parameters[1], fabric, offer, route, skip)
+        exact, slot = policy.cheapest_on(spectrum, *request, x, skip)
         width = moment.routes[x].slots_needed(moment.bit_rate)
         return [Option(exact, True, x, slot, width)] if slot >= 0 else []
 
     options = [option for x in range(len(moment.routes)) for option in quote(x)]
     if options:
         options += quote(min(options).action, skip=min(options).slot)
-        if policy.tables.worth != NEVER:
-            options.append(Option(policy.tables.worth, False, fabric.k))
+        if policy.tables.rejection_cost != NEVER:
+            options.append(Option(policy.tables.rejection_cost, False, moment.network.k))
     return Costs(moment, policy, sorted(options))
 
 
@@ -166,8 +158,7 @@ def link_prices(moment: Moment) -> Array | None:
     policy = moment.policy
     if not isinstance(policy, CostPolicy) or not policy.tables.price.any():
         return None
-    free = moment.before.free_slots().sum(axis=1)
-    prices = policy.tables.grid_weight * policy.tables.price[free] / UNIT
+    prices = policy.slot_prices(moment.before.spectrum())
     for link in moment.before.down:
         prices[moment.network.grids_of(link)] = np.nan
     return np.asarray(prices)

@@ -8,10 +8,10 @@ import numpy as np
 
 from xrlcore.diagnosis.causes import check_route, window_sums
 from xrlcore.network.routes import Path
-from xrlcore.sim.kernels import slots_needed
-from xrlcore.sim.network import Network, Route, gbps_a_slot
+from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 
 _ARCS = 2**18  # in one graph of layers
 _HOP_KM = 1e-9  # makes a link of 0 km an edge, and breaks ties towards fewer hops
@@ -24,10 +24,7 @@ def shortest_with_room(moment: Moment) -> Route | None:
     layer of its modulation's width, and that layer's shortest path is no longer, so it fits too.
     """
     network, free = moment.network, moment.before.free_slots()
-    widths = {
-        slots_needed(moment.bit_rate, gbps_a_slot(modulation), network.fabric.guard)
-        for modulation in moment.policy.scenario.modulations
-    }
+    widths = {network.width_in(mode, moment.bit_rate) for mode in network.transmission.modes}
     routes = (
         network.along(path)
         for width in sorted(widths)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xrlcore.errors import InputError
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.network import Route
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 
 
 class Opinion(NamedTuple):

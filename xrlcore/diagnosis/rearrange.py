@@ -11,9 +11,9 @@ import numpy as np
 
 from xrlcore.diagnosis.blockers import Lightpath, Occupancy, overlapping
 from xrlcore.diagnosis.causes import RouteCheck
-from xrlcore.sim.network import Route
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 
 MOST_MOVES = 3
 MOST_TRIES = 500_000  # placements of a moved lightpath
@@ -61,7 +61,7 @@ class Search:
         self._all = (1 << moment.network.slots) - 1
         self._taken = [
             self._all & ~int.from_bytes(words.tobytes(), "little")
-            for words in moment.before.state.free[0]
+            for words in moment.before.state.free[0, 0]
         ]
         self._movers: dict[int, _Mover] = {}
         self._tries = 0

@@ -15,10 +15,9 @@ from xrlcore.diagnosis.blockers import Occupancy
 from xrlcore.diagnosis.causes import RouteCheck
 from xrlcore.diagnosis.elsewhere import shortest_with_room
 from xrlcore.diagnosis.rearrange import Rearrangement, Search
-from xrlcore.network.routes import listed_routes
-from xrlcore.sim.network import Network, Route
 from xrlcore.sim.records import ACCEPTED, FIRST_FIT, Array
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
 
 
@@ -60,7 +59,7 @@ class Remedies:
 
     @cached_property
     def lower(self) -> Lower | None:
-        rates = [_highest_rate(check) for check in self.checks]
+        rates = [check.route.highest_rate(check.largest_block) for check in self.checks]
         if not any(rates):
             return None
         best = Lower(max(rates), rates.index(max(rates)))
@@ -81,7 +80,7 @@ class Remedies:
         route = shortest_with_room(self.moment) if self.needed else None
         if route is None:
             return None
-        only = self.moment.before.on(_with_one_route(self.moment, route))
+        only = self.moment.before.on(self.moment.network.with_routes([route.nodes]))
         decision = _place(only, self.moment.request, 0)
         return Elsewhere(route, int(decision["slot"]), int(decision["width"]))
 
@@ -114,28 +113,6 @@ class Remedies:
         for end, slot, width in records[["end", "slot", "width"]].tolist():
             clear[slot : slot + width] = end
         return float(sliding_window_view(clear, check.needed).max(axis=1).min())
-
-
-def _highest_rate(check: RouteCheck) -> int:
-    route = check.route
-    # The product may round either way, so the slot formula itself picks among its neighbours.
-    guess = math.floor((check.largest_block - route.guard_slots) * route.slot_gbps)
-    rates = (rate for rate in (guess + 1, guess, guess - 1) if rate > 0)
-    return next((rate for rate in rates if 0 < route.slots_needed(rate) <= check.largest_block), 0)
-
-
-def _with_one_route(moment: Moment, route: Route) -> Network:
-    scenario = moment.policy.scenario
-    return Network(
-        scenario.topology,
-        listed_routes(scenario.topology, [route.nodes], 1),
-        1,
-        scenario.slots,
-        moment.network.directions,
-        scenario.modulations,
-        scenario.max_km,
-        scenario.guard_slots,
-    )
 
 
 def _place(simulator: Simulator, request: Array, choice: int, slot: int = FIRST_FIT) -> Array:

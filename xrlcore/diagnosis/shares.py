@@ -18,9 +18,9 @@ import numpy as np
 from xrlcore.diagnosis.causes import window_sums
 from xrlcore.diagnosis.rejections import rejections
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.network import Route
 from xrlcore.sim.records import NO_ROOM, Array
 from xrlcore.sim.replay import Replay
+from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
 
 EXACT_LINKS = 20  # each one more doubles the work

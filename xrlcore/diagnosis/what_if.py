@@ -19,7 +19,7 @@ def changed(moment: Moment, src: int, dst: int, bit_rate: float) -> Intervention
 
 
 def released(moment: Moment, placed_by: int) -> Intervention:
-    return Intervention("release", moment.number, placed_by=placed_by)
+    return Intervention.releasing(moment.number, moment.network, placed_by)
 
 
 def releasable(diagnosis: Diagnosis) -> list[Lightpath]:

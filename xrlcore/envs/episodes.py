@@ -12,7 +12,6 @@ from xrlcore.policies.registry import VARIANTS
 from xrlcore.policies.variants import Variant
 from xrlcore.sim.evaluate import warm_up
 from xrlcore.sim.features import FeatureTable
-from xrlcore.sim.kernels import slots_needed
 from xrlcore.sim.records import INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator, Stepper
@@ -31,8 +30,8 @@ def rewards_by_verdict(variant: str | Variant) -> NDArray[np.float32]:
 def observation_space(scenario: Scenario) -> spaces.Space[Array]:
     bit_rate = max(rate for rate, _ in scenario.bit_rates)
     last_node = len(scenario.topology.nodes) - 1
-    gbps = scenario.network().fabric.slot_gbps
-    widest = slots_needed(bit_rate, gbps[gbps > 0].min(initial=np.inf), scenario.guard_slots)
+    network = scenario.network()
+    widest = network.widths(np.arange(network.candidate_count), [bit_rate]).max()
     columns = FeatureTable(scenario.k)
     low = np.zeros(len(columns), dtype=np.float32)
     high = np.full_like(low, scenario.slots)

@@ -1,13 +1,8 @@
-"""Which modulation format a route of a given length can use."""
+"""Modulation formats, by how far each reaches."""
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from xrlcore.network.topology import Frozen
-
-SLOT_GBPS = 12.5
-"""What one 12.5 GHz slot carries at one bit a symbol."""
 
 
 class Modulation(Frozen):
@@ -35,14 +30,3 @@ MODULATION_TABLES = {
         Modulation(name="BPSK", bits=1),
     ),
 }
-
-
-def best_modulation(
-    km: NDArray[np.float64], table: tuple[Modulation, ...], max_km: float | None
-) -> NDArray[np.int64]:
-    """For each length, the position in `table` of the densest format that reaches, or -1."""
-    km = km.round(6)  # a sum of spans that equals a reach must not exceed it by rounding
-    chosen = np.full(len(km), -1)
-    for index, modulation in sorted(enumerate(table), key=lambda entry: entry[1].bits):
-        chosen[km <= min(modulation.reach_km or np.inf, max_km or np.inf)] = index
-    return chosen

@@ -32,6 +32,16 @@ class RouteTable(NamedTuple):
     def path(self, route: int) -> Path:
         return tuple(self.nodes[self.start[route] : self.start[route + 1]].tolist())
 
+    def extended(self, paths: Sequence[Path]) -> RouteTable:
+        """With these paths after the last route. They are no pair's candidates."""
+        if not paths:
+            return self
+        ends = self.start[-1] + np.cumsum([len(path) for path in paths])
+        start = np.concatenate([self.start, ends], dtype=np.int32)
+        return self._replace(
+            start=start, nodes=np.concatenate([self.nodes, *paths], dtype=np.int32)
+        )
+
 
 def check_route_count(nodes: int, k: int) -> None:
     routes = nodes * (nodes - 1) // 2 * k

@@ -121,11 +121,11 @@ class Run:
 
     def traffic(self) -> Traffic:
         """The run's one stream, from request 0."""
-        from xrlcore.sim.traffic import PoissonTraffic, TraceTraffic
+        from xrlcore.sim.traffic import NoTraffic, PoissonTraffic, TraceTraffic
 
         scenario = self.open_scenario()
         if self.trace is None:
-            return PoissonTraffic(scenario, self.seed)
+            return (PoissonTraffic if scenario.load else NoTraffic)(scenario, self.seed)
         trace = _trace(self.trace, scenario, _modified(self.trace))
         return TraceTraffic(scenario, trace.requests, self.seed, trace.in_seconds)
 

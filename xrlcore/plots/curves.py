@@ -37,8 +37,8 @@ def summary(agent: Priced) -> str:
     dearest, cheapest = int(agent.grid_weight.argmax()), int(agent.grid_weight.argmin())
     ratio = agent.grid_weight[dearest] / agent.grid_weight[cheapest]
     rule = "It never declines a request that fits."
-    if agent.tables.worth != NEVER:
-        worth = agent.tables.worth / UNIT
+    if agent.tables.rejection_cost != NEVER:
+        worth = agent.tables.rejection_cost / UNIT
         rule = f"It declines a request that would cost {worth:,.0f} points or more."
     return (
         f"A slot costs {amount(agent.price_curve[-1])} points on an average link that is empty, "

@@ -16,7 +16,7 @@ from xrlcore.sim.scenario import Scenario
 from xrlcore.text import plural, some
 
 if TYPE_CHECKING:
-    from xrlcore.sim.network import Route
+    from xrlcore.sim.route import Route
 
 _FEW_NODES = 30  # beyond this, lengths appear only in tooltips
 

@@ -70,7 +70,7 @@ def make_coding(
         "optical-rl-gym": 1 + 2 * nodes + ROUTE_FEATURES * k,
     }[name]
     bit_rate = max(rate for rate, _ in scenario.bit_rates)
-    width = bit_rate / max(float(network.fabric.slot_gbps.mean()), 1.0) + scenario.guard_slots
+    width = network.typical_width(bit_rate)
     mean, deviation, clip = normalization or ((), (), 0)
     return Coding(
         kind=get_args(CodingName).index(name),

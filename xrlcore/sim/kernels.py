@@ -1,6 +1,5 @@
 """The simulator's rules: what a route needs, what a policy sees, and what a decision does."""
 
-import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from xrlcore.jit import inline, kernel
 from xrlcore.sim.departures import make_room, remove_first
+from xrlcore.sim.fit import find_room, free_on_any_fibre, last_start, lowest_fibre, narrowest_mode
 from xrlcore.sim.records import (
     ACCEPTED,
     AVG_BLOCK,
@@ -30,53 +30,69 @@ from xrlcore.sim.records import (
     State,
     Words,
 )
-from xrlcore.sim.spectrum import ALL, first_fit, free_totals, next_used, span
+from xrlcore.sim.spectrum import free_totals, leading_zeros, span
 
 Decide = Callable[[Any, Fabric, Offer], tuple[int, int]]
 """An `@inline` function from (parameters, fabric, offer) to (action, first slot or FIRST_FIT)."""
 
 
 @inline
-def slots_needed(bit_rate: float, slot_gbps: float, guard: int) -> int:
-    """Adjacent slots that a request needs, or 0 where no modulation reaches."""
-    return math.ceil(bit_rate / slot_gbps) + guard if slot_gbps > 0 else 0
+def hops_of(fabric: Fabric, route: int) -> slice:
+    """Where a route lies in `fabric.grids`. A block of a kernel cannot return the array itself."""
+    return slice(np.uint32(fabric.start[route]), np.uint32(fabric.start[route + 1]))
 
 
 @inline
-def route_spectrum(fabric: Fabric, free: Words, route: int, words: Words) -> None:
-    """Fill `words` with the slots that are free on every link of the route."""
-    begin, end = fabric.start[route], fabric.start[route + 1]
-    for index in range(len(words)):
-        word = ALL
-        for hop in range(begin, end):
-            word &= free[np.uint32(fabric.grids[np.uint32(hop)]), index]
-        words[index] = word
-    # Only a route whose links were all relaxed has no grid to clear the bits past the last slot.
-    words[len(words) - 1] &= ALL >> np.uint64(-fabric.slots & 63)
+def route_width(fabric: Fabric, route: int, bit_rate: float) -> int:
+    """Adjacent slots that a request needs, or 0 where it is out of reach."""
+    modes = fabric.modes[np.uint32(fabric.mode_set[route])]
+    return narrowest_mode(modes, bit_rate, fabric.guard)[1]
 
 
 @inline
 def try_route(fabric: Fabric, offer: Offer, route: int) -> tuple[int, int]:
-    """The first fit (or -1) and the slots needed. Leaves the route's spectrum in `offer.words`."""
-    width = slots_needed(offer.bit_rate, fabric.slot_gbps[route], fabric.guard)
-    route_spectrum(fabric, offer.free, route, offer.words)
-    return first_fit(offer.words, width) if width else -1, width
+    """The first fit (or -1) and the slots needed. Leaves the route's room in `offer.words`."""
+    width, grids = route_width(fabric, route, offer.bit_rate), fabric.grids[hops_of(fabric, route)]
+    lowest = find_room(offer.free, fabric.fibres, grids, fabric.slots, width, offer.words)
+    return lowest if width else -1, width
 
 
 @inline
-def toggle(fabric: Fabric, free: Words, route: int, slot: int, width: int) -> None:
+def _fibre_bits(fabric: Fabric, grid: Any) -> int:
+    return 64 - leading_zeros(np.uint64(fabric.fibres[grid] - 1))
+
+
+@inline
+def _choose_fibres(fabric: Fabric, free: Words, route: int, slot: int, width: int) -> int:
+    """A new lightpath's `fibres` field."""
+    fibres = shift = 0
+    if len(free) > 1:
+        for grid in fabric.grids[hops_of(fabric, route)]:
+            fibres |= lowest_fibre(free, grid, slot, width) << shift
+            shift += _fibre_bits(fabric, grid)
+    return fibres
+
+
+@inline
+def _toggle(fabric: Fabric, free: Words, lightpath: Any) -> None:
     """Take a lightpath's slots if they are free, or give them back if it holds them."""
+    slot, width = lightpath["slot"], lightpath["width"]
+    grids = fabric.grids[hops_of(fabric, lightpath["route"])]
     for index in range(slot >> 6, ((slot + width - 1) >> 6) + 1):
-        bits = span(index, slot, width)
-        for hop in range(fabric.start[route], fabric.start[route + 1]):
-            free[np.uint32(fabric.grids[np.uint32(hop)]), index] ^= bits
+        bits, fibres = span(index, slot, width), lightpath["fibres"]
+        for hop in range(len(grids)):
+            grid, fibre = np.uint32(grids[hop]), 0
+            if fibres:
+                size = _fibre_bits(fabric, grid)
+                fibre, fibres = fibres & ((1 << size) - 1), fibres >> size
+            free[np.uint32(fibre), grid, np.uint32(index)] ^= bits
 
 
 @inline
 def _arrive(fabric: Fabric, state: State, stream: int, request: Any, features: Array) -> Offer:
     free, heap = state.free[stream], state.lightpaths[stream]
     while state.active[stream] and heap[0]["end"] <= request["arrival"]:
-        toggle(fabric, free, heap[0]["route"], heap[0]["slot"], heap[0]["width"])
+        _toggle(fabric, free, heap[0])
         remove_first(heap, state.active[stream])
         state.active[stream] -= 1
     return _offer(state, stream, request, features)
@@ -95,10 +111,15 @@ def _observe(fabric: Fabric, offer: Offer) -> None:
     for x in range(fabric.k):
         slot, width, block, total, blocks = -1, 0, 0, 0, 0
         if x < fabric.size[offer.src, offer.dst]:
-            slot, width = try_route(fabric, offer, fabric.first[offer.src, offer.dst] + x)
-            total, blocks = free_totals(offer.words)
+            route = fabric.first[offer.src, offer.dst] + x
+            slot, width = try_route(fabric, offer, route)
             if slot >= 0:
-                block = next_used(offer.words, slot) - slot
+                block = last_start(offer.free, offer.words, slot, width) - slot + width
+            if len(offer.free) > 1:  # otherwise the route's room is already its free slots
+                free_on_any_fibre(
+                    offer.free, fabric.grids[hops_of(fabric, route)], fabric.slots, offer.words
+                )
+            total, blocks = free_totals(offer.words)
         column = REQUEST_FEATURES + ROUTE_FEATURES * x
         features[column + INIT_INDEX] = slot
         features[column + REQ_SLOTS] = width
@@ -122,7 +143,7 @@ def _judge(fabric: Fabric, offer: Offer, action: int, slot: int, decision: Any) 
     if 0 <= action < fabric.size[offer.src, offer.dst]:
         route = fabric.first[offer.src, offer.dst] + action
         lowest, width = try_route(fabric, offer, route)
-        if lowest >= 0 and (slot < 0 or next_used(offer.words, slot) >= slot + width):
+        if lowest >= 0 and (slot < 0 or last_start(offer.free, offer.words, slot, width) >= slot):
             decision["route"], decision["width"], decision["verdict"] = route, width, ACCEPTED
             decision["slot"] = lowest if slot < 0 else slot
             return
@@ -137,11 +158,12 @@ def _provision(
     if decision["verdict"] != ACCEPTED:
         return
     route, slot, width = decision["route"], decision["slot"], decision["width"]
-    toggle(fabric, state.free[stream], route, slot, width)
     heap, end = state.lightpaths[stream], request["arrival"] + request["holding"]
     lightpath = heap[make_room(heap, state.active[stream], end)]
     lightpath["end"], lightpath["request"], lightpath["bit_rate"] = end, number, request["bit_rate"]
     lightpath["route"], lightpath["slot"], lightpath["width"] = route, slot, width
+    lightpath["fibres"] = _choose_fibres(fabric, state.free[stream], route, slot, width)
+    _toggle(fabric, state.free[stream], lightpath)
     state.active[stream] += 1
 
 
@@ -201,6 +223,13 @@ def step(
         if at + 1 < requests.shape[1]:
             following = requests[stream, at + 1]
             _observe(fabric, _arrive(fabric, state, stream, following, features[stream]))
+
+
+@kernel
+def toggle(fabric: Fabric, free: Words, lightpaths: Array) -> None:
+    """Light these LIGHTPATH records, or release them if they are lit."""
+    for at in range(len(lightpaths)):
+        _toggle(fabric, free, lightpaths[at])
 
 
 @kernel

@@ -18,6 +18,7 @@ from xrlcore.sim.kernels import Decide, try_route
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import FIRST_FIT, Fabric, Offer
 from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic, pair_weights
 from xrlcore.text import percent
 
@@ -124,13 +125,13 @@ def parse_blocking(text: str) -> float:
 
 
 def _first_guess(scenario: Scenario) -> float:
-    """The load that would fill a third of the spectrum, if every request took its first route."""
+    """The load that would fill a third of the free spectrum, with all requests on first routes."""
     network, weights = scenario.network(), pair_weights(scenario)
     fabric, routes = network.fabric, network.fabric.first[weights > 0]
     rates, shares = np.array(scenario.bit_rates).T
-    width = np.average(rates, weights=shares) / np.maximum(fabric.slot_gbps[routes], 12.5)
+    width = np.average(rates, weights=shares) / np.maximum(network.efficiency[routes], 12.5)
     used = weights[weights > 0] @ ((width + 0.5 + fabric.guard) * fabric.hops[routes])
-    return float(network.grid_count * network.slots / used / 3)
+    return float(Simulator(network).spectrum().free.sum() / used / 3)
 
 
 @inline

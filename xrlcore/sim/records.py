@@ -43,20 +43,23 @@ DECISION = np.dtype(
 LIGHTPATH = np.dtype(
     [
         ("end", "f8"),
-        ("request", "i8"),
+        ("request", "i8"),  # its identity: the request that placed it, or -1 - its inventory row
         ("bit_rate", "f8"),
-        ("route", "i4"),
+        ("route", "i4"),  # position in the network's table of paths
         ("slot", "i2"),
         ("width", "i2"),
+        ("fibres", "i8"),  # hop by hop from the lowest bit, in as few bits as each link needs
     ]
 )
+FIBRE_BITS = 63
 
 
 class Fabric(NamedTuple):
     """A network and its candidate routes, as kernels see them.
 
-    A grid is one spectrum: a link's, or one direction's. Candidate x from s to d is route
-    `first[s, d] + x`, for x below `size[s, d]`, and crosses `grids[start[r]:start[r + 1]]`.
+    A grid is a link, or one direction of it if each has its own spectrum. It has `fibres` fibres.
+    Candidate x from s to d is route r = `first[s, d] + x`, for x below `size[s, d]`, and crosses
+    `grids[start[r]:start[r + 1]]`.
     """
 
     slots: int
@@ -67,13 +70,15 @@ class Fabric(NamedTuple):
     start: NDArray[np.int32]
     grids: NDArray[np.int32]
     hops: NDArray[np.int32]
-    slot_gbps: NDArray[np.float64]  # 0 for a route that is out of reach
+    mode_set: NDArray[np.int32]  # by route: the row of `modes` that serves it
+    modes: NDArray[np.float64]  # (set, mode, 2): a carrier's Gb/s and slots, padded with zeros
+    fibres: NDArray[np.int32]  # by grid
 
 
 class State(NamedTuple):
     """Everything that changes, for several independent streams."""
 
-    free: Words  # (stream, grid, word)
+    free: Words  # (stream, fibre, grid, word)
     lightpaths: Array  # (stream, place): a heap of LIGHTPATH by end time
     active: NDArray[np.int64]  # (stream,): size of the heap
     words: Words  # scratch for one route's spectrum
@@ -86,6 +91,6 @@ class Offer(NamedTuple):
     dst: int
     bit_rate: float
     draw: float
-    free: Words  # (grid, word)
+    free: Words  # (fibre, grid, word)
     features: NDArray[np.float32]  # filled only for a policy that observes
     words: Words  # scratch

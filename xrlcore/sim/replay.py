@@ -17,11 +17,12 @@ from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.interventions import Intervention
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
+from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import Traffic, single_stream
+from xrlcore.sim.traffic import NO_LOAD, Traffic, single_stream
 
 BLOCK = 512  # requests between snapshots
 _MILESTONE = 64  # every so many blocks, a snapshot is kept for good
@@ -110,7 +111,9 @@ class Replay:
         self.policy, self.traffic, self.interventions = policy, traffic, tuple(interventions)
         self.warm_up = traffic.warm_up
         injected = [event.at for event in interventions if event.kind == "inject"]
-        self.length = traffic.length + len(injected) if traffic.length else MAX_REQUEST_NUMBER + 1
+        self.length = (
+            MAX_REQUEST_NUMBER + 1 if traffic.length is None else traffic.length + len(injected)
+        )
         if len(interventions) > MAX_INTERVENTIONS:
             raise InputError(f"A run takes at most {MAX_INTERVENTIONS} interventions.")
         if len(set(injected)) < len(injected):
@@ -187,6 +190,8 @@ class Replay:
         return None
 
     def _request_number(self, number: int) -> int:
+        if not self.length:
+            raise InputError(NO_LOAD)
         if isinstance(number, Real) and not 0 <= number < self.length:
             raise InputError(
                 f"There is no request {quote(number)}: this run has 0 to {self.length - 1:,}."
@@ -198,7 +203,9 @@ class Replay:
         topology = self.policy.scenario.topology
         if event.kind in ("cut", "repair"):
             topology.link(*event.nodes)
-        elif event.kind != "release":
+        elif event.kind == "release":
+            event.released(self.policy.network)
+        else:
             src, dst = map(topology.position, event.nodes)
             if src == dst or not 0 < event.bit_rate <= MAX_BIT_RATE:
                 raise InputError(
@@ -277,7 +284,7 @@ class Replay:
             elif event.kind == "repair":
                 simulator.repair(scenario.topology.link(*event.nodes))
             elif event.kind == "release":
-                dropped.append(simulator.release([event.placed_by]))
+                dropped.append(simulator.release([event.released(simulator.network)]))
             else:
                 self._rewrite(request, event)
         return request, np.concatenate(dropped)

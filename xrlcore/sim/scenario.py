@@ -6,14 +6,14 @@ import hashlib
 import math
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from xrlcore import limits
 from xrlcore.errors import from_validation
 from xrlcore.network.inventory import LitLightpath, Reserved, assign_fibres
-from xrlcore.network.modes import Mode
+from xrlcore.network.modes import Mode, Transmission, as_mode
 from xrlcore.network.modulation import DEFAULT_MODULATIONS, Modulation
 from xrlcore.network.routes import Path, RouteOrder, check_route_count, find_routes, listed_routes
 from xrlcore.network.topology import Decibels, Demand, Frozen, Topology
@@ -169,24 +169,40 @@ class Scenario(Frozen):
 
     def network(self, k: int | None = None, order: RouteOrder | None = None) -> Network:
         """The network with the scenario's candidate routes, or with a policy's own list."""
-        return _network(
-            self.topology,
-            self.routes if k is None and order is None else None,
-            order or self.route_order,
-            k or self.k,
-            self.slots,
-            1 if self.spectrum == "shared" else 2,
-            self.modulations,
-            self.max_km,
-            self.guard_slots,
+        transmission = Transmission(
+            modes=self.transceivers or tuple(as_mode(m, self.slot_ghz) for m in self.modulations),
+            are_formats=not self.transceivers,
+            slot_ghz=self.slot_ghz,
+            guard_slots=self.guard_slots,
+            max_km=self.max_km,
+            margin_db=self.margin_db,
+            add_drop_gsnr_db=self.add_drop_gsnr_db,
         )
+        directions = 1 if self.spectrum == "shared" else 2
+        layer = OpticalLayer(
+            self.topology, self.slots, directions, transmission, self.reserved, self.lightpaths
+        )
+        listed = self.routes if k is None and order is None else None
+        return _network(layer, listed, order or self.route_order, k or self.k)
+
+
+class OpticalLayer(NamedTuple):
+    """The part of a scenario that a `Network` is built from, besides its routes."""
+
+    topology: Topology
+    slots: int
+    directions: int
+    transmission: Transmission
+    reserved: tuple[Reserved, ...]
+    lightpaths: tuple[LitLightpath, ...]
 
 
 @lru_cache(maxsize=8)
 def _network(
-    topology: Topology, routes: tuple[Path, ...] | None, order: RouteOrder, k: int, *spectrum: Any
+    layer: OpticalLayer, routes: tuple[Path, ...] | None, order: RouteOrder, k: int
 ) -> Network:
     from xrlcore.sim.network import Network  # imports Numba, which reading a scenario need not
 
+    topology = layer.topology
     table = listed_routes(topology, routes, k) if routes else find_routes(topology, k, order)
-    return Network(topology, table, k, *spectrum)
+    return Network(layer, table, k)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,12 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
+from xrlcore.network.inventory import LitLightpath
 from xrlcore.sim import kernels
 from xrlcore.sim.features import FeatureTable
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
-from xrlcore.sim.spectrum import pack, unpack
+from xrlcore.sim.route import Route
+from xrlcore.sim.spectrum import unpack
+from xrlcore.sim.spectrum_view import Spectrum
 
 
 class Log(NamedTuple):
@@ -49,12 +54,14 @@ class Simulator:
         self.network, self.observed = network, observed or network
         self.number = 0  # of the next request
         self.down: frozenset[int] = frozenset()  # links that are cut
-        self._empty = pack(np.ones(network.slots, dtype=bool))
+        free, lit = network.usable.copy(), np.sort(network.inventory, order="end")
+        if len(lit):
+            kernels.toggle(network.fabric, free, lit)
         self.state = State(
-            free=np.tile(self._empty, (streams, network.grid_count, 1)),
-            lightpaths=np.empty((streams, 0), dtype=LIGHTPATH),
-            active=np.zeros(streams, dtype=np.int64),
-            words=self._empty.copy(),
+            free=np.tile(free, (streams, 1, 1, 1)),
+            lightpaths=np.tile(lit, (streams, 1)),  # a sorted array is a heap
+            active=np.full(streams, len(lit), dtype=np.int64),
+            words=np.empty(free.shape[-1], dtype=np.uint64),
         )
 
     @classmethod
@@ -109,64 +116,108 @@ class Simulator:
         """Each stream's features for one request as the spectrum stands, over any route list."""
         network = network or self.observed
         features = np.empty((len(requests), len(FeatureTable(network.k))), dtype=np.float32)
-        state = self.state._replace(words=self._empty.copy())  # readers may share a simulator
+        state = self.state._replace(words=self.state.words.copy())  # readers may share one
         kernels.observe(network.fabric, state, self._checked(requests), features)
         return features
 
     def on(self, network: Network) -> Simulator:
         """A copy for one decision over other routes: the spectrum is kept, and nothing departs."""
         twin = Simulator(network, self.streams, self.observed)
-        twin.state.free[:] = self.state.free
+        twin.state.free[:], twin.state.active[:] = self.state.free, 0
         twin.number, twin.down = self.number, self.down
         return twin
 
+    def spectrum(self, stream: int = 0) -> Spectrum:
+        """The spectrum as it stands, to ask what fits."""
+        return Spectrum(self.network, self.state.free[stream].copy())
+
     def free_slots(self, stream: int = 0) -> NDArray[np.bool_]:
-        """(grid, slot): True where free."""
-        return unpack(self.state.free[stream], self.network.slots)
+        """(grid, slot): True where free on some fibre."""
+        return unpack(np.bitwise_or.reduce(self.state.free[stream]), self.network.slots)
 
     def lightpaths(self, stream: int = 0) -> Array:
         """A copy of the LIGHTPATH records in service, in no useful order."""
         return self.state.lightpaths[stream, : self.state.active[stream]].copy()
 
+    def inventory(self, now: float, stream: int = 0) -> tuple[LitLightpath, ...]:
+        """What is lit, as a scenario's `lightpaths` whose time 0 is `now`."""
+        records = self.lightpaths(stream)
+        records = records[np.lexsort((abs(records["request"]), records["request"] >= 0))]
+        rows: dict[str, LitLightpath] = {}
+        for record in records:
+            row = Lightpath.of(self.network, record).as_row(now)
+            while row.name in rows:  # the inventory was itself saved from a run
+                row = row.model_copy(update={"name": f"{row.name} (later)"})
+            rows[row.name] = row
+        return tuple(rows.values())
+
+    def light(
+        self,
+        route: Route,
+        slot: int,
+        width: int,
+        *,
+        request: int | None = None,
+        bit_rate: float = 0.0,
+        end: float = math.inf,
+        stream: int = 0,
+    ) -> Lightpath:
+        """Put a lightpath on any path, at a place where it fits.
+
+        `request` is its identity, such as that of a lightpath which is moved. By default it is
+        the number of the next request.
+        """
+        fibres = self.spectrum(stream).fibres_for(route, slot, width)
+        self.network, index = self.network.including(route.nodes)
+        identity = self.number if request is None else request
+        new = np.array([(end, identity, bit_rate, index, slot, width, 0)], dtype=LIGHTPATH)
+        self.network.set_fibres(new, np.array(fibres))
+        kernels.toggle(self.network.fabric, self.state.free[stream], new)
+        self._make_room(1)
+        self._keep(np.concatenate([self.lightpaths(stream), new]), stream)
+        return Lightpath.of(self.network, new[0])
+
     def release(self, requests: Array | Sequence[int], stream: int = 0) -> Array:
-        """End now the lightpaths that these requests placed, and return them."""
+        """End now the lightpaths whose `request` is one of these, and return them."""
         lightpaths = self.lightpaths(stream)
         ending = np.isin(lightpaths["request"], requests)
-        owner, grids = self.network.crossings(lightpaths["route"][ending])
-        free = self.free_slots(stream)
-        for grid, lightpath in zip(grids, lightpaths[ending][owner], strict=True):
-            free[grid, lightpath["slot"] : lightpath["slot"] + lightpath["width"]] = True
-        self.state.free[stream] = pack(free)
-        kept = np.sort(lightpaths[~ending], order="end")  # a sorted array is a heap
-        self.state.lightpaths[stream, : len(kept)] = kept
-        self.state.active[stream] = len(kept)
+        kernels.toggle(self.network.fabric, self.state.free[stream], lightpaths[ending])
+        self._keep(lightpaths[~ending], stream)
         return lightpaths[ending]
 
     def cut(self, link: int) -> Array:
-        """Take a link out of service, and return the lightpaths dropped."""
+        """Take all of a link's fibres out of service, and return the lightpaths dropped."""
         dropped = []
         for stream in range(self.streams):
             lightpaths = self.lightpaths(stream)
             owner, grids = self.network.crossings(lightpaths["route"])
             on_link = owner[grids // self.network.directions == link]
             dropped.append(self.release(lightpaths["request"][on_link], stream))
-        self.state.free[:, self.network.grids_of(link)] = 0
+        self.state.free[:, :, self.network.grids_of(link)] = 0
         self.down |= {link}
         return np.concatenate(dropped)
 
     def repair(self, link: int) -> None:
         if link in self.down:
-            self.state.free[:, self.network.grids_of(link)] = self._empty
+            grids = self.network.grids_of(link)
+            self.state.free[:, :, grids] = self.network.usable[:, grids]
             self.down -= {link}
 
     def admit(self, requests: Array) -> Array:
         """Make sure that the heaps can hold a lightpath for each of these requests."""
-        heaps, needed = self.state.lightpaths, int(self.state.active.max()) + requests.shape[1]
+        self._make_room(requests.shape[1])
+        return self._checked(requests)
+
+    def _make_room(self, more: int) -> None:
+        heaps, needed = self.state.lightpaths, int(self.state.active.max()) + more
         if heaps.shape[1] < needed:
             grown = np.empty((self.streams, needed + needed // 8), dtype=LIGHTPATH)
             grown[:, : heaps.shape[1]] = heaps
             self.state = self.state._replace(lightpaths=grown)
-        return self._checked(requests)
+
+    def _keep(self, lightpaths: Array, stream: int) -> None:
+        self.state.lightpaths[stream, : len(lightpaths)] = np.sort(lightpaths, order="end")
+        self.state.active[stream] = len(lightpaths)
 
     def _checked(self, requests: Array) -> Array:
         if len(requests) != self.streams:

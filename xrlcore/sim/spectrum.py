@@ -35,19 +35,26 @@ def leading_zeros(typing_context: Any, word: Any) -> Any:
 
 
 @inline
+def _starts_within(word: np.uint64, width: int) -> np.uint64:
+    """The bits that start `width` set bits, which must be at most 64."""
+    covered = 1
+    while covered < width:
+        shift = min(covered, width - covered)
+        word &= word >> np.uint64(shift)
+        covered += shift
+    return word
+
+
+@inline
 def first_fit(words: Words, width: int) -> int:
-    """The lowest slot that starts `width` free slots, or -1. This alone decides what fits."""
+    """The lowest slot that starts `width` free slots, or -1."""
     carried = 0  # free slots that end the words before this one
     for index in range(len(words)):
         word = words[index]
         if carried + trailing_zeros(~word) >= width:
             return 64 * index - carried
         if width < 64:
-            starts, covered = word, 1
-            while covered < width:
-                shift = min(covered, width - covered)
-                starts &= starts >> np.uint64(shift)
-                covered += shift
+            starts = _starts_within(word, width)
             if starts:
                 return 64 * index + trailing_zeros(starts)
         carried = carried + 64 if word == ALL else leading_zeros(~word)
@@ -96,6 +103,19 @@ def span(index: int, slot: int, width: int) -> np.uint64:
     low = max(slot - 64 * index, 0)
     high = min(slot + width - 64 * index, 64)
     return (ALL >> np.uint64(64 - high + low)) << np.uint64(low)
+
+
+@inline
+def run_starts(words: Words, index: int, width: int) -> np.uint64:
+    """The slots of word `index` that start `width` free slots. It reads no earlier word."""
+    word = words[index]
+    starts = _starts_within(word, width) if width <= 64 else ZERO
+    if word >> np.uint64(63):  # the top block may go on in the next words
+        first = 64 - leading_zeros(~word)
+        last = next_used(words, 64 * index + 64) - width - 64 * index
+        if last >= first:
+            starts |= span(0, first, last + 1 - first)
+    return starts
 
 
 def pack(free: NDArray[np.bool_]) -> Words:

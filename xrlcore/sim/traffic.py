@@ -203,6 +203,19 @@ class PoissonTraffic(Traffic):
         return requests
 
 
+class NoTraffic(Traffic):
+    """That of a scenario with no load. A run over it has only the requests that are injected."""
+
+    length = 0
+
+    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+        super().__init__(scenario, _keys("run", seed, [0]), 0.0)
+        self.mean_holding = scenario.mean_holding
+
+    def take(self, count: int) -> Array:
+        raise InputError(NO_LOAD)
+
+
 class TraceTraffic(Traffic):
     """Recorded requests. `seed` matters only to policies that draw at random."""
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from xrlcore.diagnosis.blockers import Lightpath
-from xrlcore.sim.network import Network, Route
+from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 
 Row = dict[str, object]
 

@@ -106,7 +106,7 @@ def _traffic_notes(scenario: Scenario) -> list[str]:
         ]
         if dropped := sum(1 for src, dst, _ in scenario.traffic if not fabric.size[src, dst]):
             notes.append(f"Left out {plural(dropped, 'demand')} between unconnected nodes.")
-    in_reach = np.concatenate([[0], np.cumsum(fabric.slot_gbps > 0)])
+    in_reach = np.concatenate([[0], np.cumsum(scenario.network().efficiency > 0)])
     if lost := weights[in_reach[fabric.first + fabric.size] == in_reach[fabric.first]].sum():
         notes.append(f"{percent(lost)} of requests have no route within reach: they are rejected.")
     return notes

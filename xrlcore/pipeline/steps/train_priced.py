@@ -15,7 +15,7 @@ from xrlcore.limits import MAX_LOAD
 from xrlcore.pipeline.methods import PricedSearch
 from xrlcore.pipeline.subjects import checkpoint_file
 from xrlcore.pipeline.task import Output, Work
-from xrlcore.policies.cost.priced import GENES, LIMIT, Priced, starting_genes
+from xrlcore.policies.cost.priced import LIMIT, PARAMETERS, Priced, starting_parameters
 from xrlcore.sim.evaluate import chunks
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
@@ -32,19 +32,21 @@ SEARCH_SHARE, CURVE_SHARE, CHECK_SHARE = 0.9, 0.05, 0.05  # of the budget
 
 
 class _Space:
-    """The genes as one vector, and the agent that a vector stands for."""
+    """The parameters as one vector, and the agent that a vector stands for."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, genes = scenario, starting_genes(scenario)
-        sizes = [len(values) for values in genes.values()]
-        self.start = np.concatenate(list(genes.values()))
-        self.spread = np.repeat([GENES[name].spread for name in genes], sizes)
-        self.worth = np.repeat([name == "worth" for name in genes], sizes)
+        self.scenario, parameters = scenario, starting_parameters(scenario)
+        sizes = [len(values) for values in parameters.values()]
+        self.start = np.concatenate(list(parameters.values()))
+        self.spread = np.repeat([PARAMETERS[name].spread for name in parameters], sizes)
+        self.worth = np.repeat([name == "worth" for name in parameters], sizes)
         self._edges, self._expected = np.cumsum(sizes)[:-1], Priced("priced", scenario).expected
 
     def agent(self, vector: Array) -> Priced:
-        genes = dict(zip(GENES, np.split(vector.clip(-LIMIT, LIMIT), self._edges), strict=True))
-        return Priced("priced", self.scenario, genes, self._expected)
+        parameters = dict(
+            zip(PARAMETERS, np.split(vector.clip(-LIMIT, LIMIT), self._edges), strict=True)
+        )
+        return Priced("priced", self.scenario, parameters, self._expected)
 
 
 class _Bench:

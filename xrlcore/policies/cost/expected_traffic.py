@@ -1,4 +1,4 @@
-"""The requests to come, as a costing policy expects them: on which routes, and how wide."""
+"""The requests to come, as `mscl` and `priced` expect them: on which routes, and how wide."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from xrlcore.limits import MAX_ROUTES
-from xrlcore.policies.cost.placements import VALUE_BITS, Watch, doubling_shifts
+from xrlcore.policies.cost.placements import VALUE_BITS, PairTables, doubling_shifts
 from xrlcore.policies.cost.simd import LANES
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array, Words
@@ -17,7 +17,7 @@ from xrlcore.sim.spectrum import pack
 from xrlcore.sim.traffic import pair_weights
 
 MAX_WIDTHS = 16  # a mix with more is rounded up to this many
-MAX_WATCHED = 8_192  # pairs; beyond that, those with the most traffic
+MAX_PAIRS = 8_192  # beyond that, those with the most traffic
 
 
 def own_network(scenario: Scenario, routes: int) -> Network:
@@ -46,17 +46,17 @@ class ExpectedTraffic:
         if network.directions == 1:
             traffic = np.triu(traffic + traffic.T)
         ends = np.argwhere(traffic > 0)
-        ends = ends[np.argsort(-traffic[*ends.T], kind="stable")[:MAX_WATCHED]]
+        ends = ends[np.argsort(-traffic[*ends.T], kind="stable")[:MAX_PAIRS]]
         x = np.minimum(np.arange(network.k), fabric.size[*ends.T][:, None] - 1)
         choices = fabric.first[*ends.T][:, None] + x
         with np.errstate(divide="ignore"):
-            spectrum = fabric.hops[choices] / fabric.slot_gbps[choices]
+            spectrum = fabric.hops[choices] / network.efficiency[choices]
         routes = choices[np.arange(len(ends)), spectrum.argmin(axis=1)]
         # Routes of equal hops side by side keep the kernel's branches predictable.
         order = np.argsort(fabric.hops[routes], kind="stable")
-        order = order[fabric.slot_gbps[routes[order]] > 0]
+        order = order[network.efficiency[routes[order]] > 0]
         ends, routes = ends[order], routes[order].astype(np.int32)
-        widths, mix = _width_mix(scenario, fabric.slot_gbps[routes])
+        widths, mix = _width_mix(scenario, network, routes)
         return cls(network, ends, routes, traffic[*ends.T], widths, mix)
 
     @cached_property
@@ -86,24 +86,25 @@ class ExpectedTraffic:
         return max(float(self._slots_offered @ self.network.fabric.hops[self.routes]), 1.0)
 
     @cached_property
-    def pairs_a_grid(self) -> float:
+    def pairs_per_grid(self) -> float:
         return max(float(self.crosses.sum(axis=1).mean()), 1.0)
 
     @cached_property
     def relative_load(self) -> Array:
-        """By grid: its load over the mean if every request took its best route, kept above 0."""
+        """By grid: a fibre's load over the mean, with all requests on best routes. Kept above 0."""
         pairs, grids = self._crossings
-        load = np.bincount(grids, self._slots_offered[pairs], self.network.grid_count)
+        offered = np.bincount(grids, self._slots_offered[pairs], self.network.grid_count)
+        load = offered / self.network.fibres
         return np.asarray((load / (load.mean() or 1) + 0.1) / 1.1)
 
     @cached_property
-    def traits(self) -> Array:
+    def route_traits(self) -> Array:
         """(3, pair): logarithms of traffic, hops and Gb/s a slot, each over its usual value."""
         fabric = self.network.fabric
-        logs = np.log([self.share, fabric.hops[self.routes], fabric.slot_gbps[self.routes]])
+        logs = np.log([self.share, fabric.hops[self.routes], self.network.efficiency[self.routes]])
         return np.asarray(logs - logs.sum(axis=1, keepdims=True) / max(len(self.routes), 1))
 
-    def along(self, by_link: Array) -> Array:
+    def sum_along(self, by_link: Array) -> Array:
         """By pair: the sum of these values over its route, over the root of its hops."""
         pairs, grids = self._crossings
         sums = np.bincount(pairs, by_link[grids // self.network.directions], len(self.routes))
@@ -115,31 +116,35 @@ class ExpectedTraffic:
         widths = np.append(self.widths, self.widths[-1:].repeat(spare)).reshape(-1, LANES)
         return pack(self.crosses), widths, doubling_shifts(widths)
 
-    def watch(self, weight: Array, scarcity: Array) -> Watch:
+    def pair_tables(self, weight: Array, scarcity: Array) -> PairTables:
         """The kernel's tables, from weights by (width, pair) and the n-th placement's value."""
         crossing, widths, shifts = self._tables
         weights = np.zeros((len(self.routes), widths.size), dtype=np.int64)
         weights[:, : len(self.widths)] = weight.T
         value = np.cumsum((scarcity * 2**VALUE_BITS).astype(np.int64))
         by_band = weights.reshape(len(weights), *widths.shape)
-        return Watch(self.network.fabric, self.routes, crossing, widths, shifts, by_band, value)
+        return PairTables(
+            self.network.fabric, self.routes, crossing, widths, shifts, by_band, value
+        )
 
     def label(self, pair: int) -> str:
         src, dst = (self.network.topology.labels[node] for node in self.ends[pair])
         return f"{src} {'and' if self.network.directions == 1 else 'to'} {dst}"
 
 
-def _width_mix(scenario: Scenario, slot_gbps: Array) -> tuple[Array, Array]:
+def _width_mix(scenario: Scenario, network: Network, routes: Array) -> tuple[Array, Array]:
     bit_rates, weights = np.array(scenario.bit_rates).T
-    formats, format_of = np.unique(slot_gbps, return_inverse=True)
-    needed = np.ceil(bit_rates / formats[:, None]).astype(np.int64) + scenario.guard_slots
+    # Routes that the same modes serve need the same widths.
+    mode_sets = network.fabric.mode_set[routes]
+    _, examples, kind_of = np.unique(mode_sets, return_index=True, return_inverse=True)
+    needed = network.widths(routes[examples], bit_rates)
     widths = np.unique(needed[needed <= scenario.slots])
+    if not len(widths):  # no request can ever fit, so any width will do
+        return np.ones(1, dtype=np.int64), np.zeros((1, len(routes)))
     if len(widths) > MAX_WIDTHS:
         widths = widths[np.linspace(0, len(widths) - 1, MAX_WIDTHS).round().astype(int)]
     # The extra row collects the requests that are wider than the spectrum.
-    mix = np.zeros((len(widths) + 1, len(formats)))
-    cells = np.searchsorted(widths, needed), np.arange(len(formats))[:, None]
+    mix = np.zeros((len(widths) + 1, len(examples)))
+    cells = np.searchsorted(widths, needed), np.arange(len(examples))[:, None]
     np.add.at(mix, cells, np.broadcast_to(weights / weights.sum(), needed.shape))
-    if not len(widths):  # no request can ever fit, so any width will do
-        return np.ones(1, dtype=np.int64), np.zeros((1, len(slot_gbps)))
-    return widths, np.ascontiguousarray(mix[:-1, format_of])
+    return widths, np.ascontiguousarray(mix[:-1, kind_of])

@@ -2,12 +2,26 @@
 
 import numpy as np
 
-from xrlcore.policies.cost.cheapest import EVERY_SLOT, NEVER, UNIT, CostTables, Parameters, cheapest
+from xrlcore.policies.cost.cheapest import (
+    EVERY_SLOT,
+    LINK_TERMS,
+    NEVER,
+    UNIT,
+    Costing,
+    CostTables,
+    cheapest,
+    cheapest_on_route,
+    itemise,
+    price_grids,
+)
 from xrlcore.policies.cost.expected_traffic import ExpectedTraffic, own_network
-from xrlcore.policies.cost.placements import Survey
+from xrlcore.policies.cost.placements import PairCounts
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
+from xrlcore.sim.records import Array, Offer
+from xrlcore.sim.route import Route
 from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.spectrum_view import Spectrum
 
 MSCL_ROUTES = 20
 
@@ -25,9 +39,37 @@ class CostPolicy(Policy):
         super().__init__(name, scenario)
         self.network, self.expected, self.tables = expected.network, expected, tables
 
-    def compiled(self) -> tuple[Decide, Parameters]:
+    def compiled(self) -> tuple[Decide, Costing]:
         prices = np.empty(self.network.grid_count)
-        return cheapest, (self.tables, Survey.of(self.tables.watch), prices)
+        return cheapest, Costing(self.tables, PairCounts.of(self.tables.pairs), prices)
+
+    def cheapest_on(
+        self, spectrum: Spectrum, src: int, dst: int, bit_rate: float, choice: int, skip: int = -1
+    ) -> tuple[int, int]:
+        """The cost and slot of a candidate's cheapest placement but `skip`. Slot -1 if none."""
+        fabric, free = self.network.fabric, spectrum.words
+        offer = Offer(src, dst, bit_rate, 0.0, free, np.empty(0, np.float32), free[0, 0].copy())
+        route = int(fabric.first[src, dst]) + choice
+        return cheapest_on_route(self.compiled()[1], fabric, offer, route, skip)
+
+    def itemise(
+        self, spectrum: Spectrum, route: Route, slot: int, width: int
+    ) -> dict[tuple[str, int], int]:
+        """A placement's cost by (term, grid or pair), without the parts that are 0."""
+        links = np.zeros((route.hops, len(LINK_TERMS)), dtype=np.int64)
+        pairs = np.zeros(len(self.expected.routes), dtype=np.int64)
+        itemise(self.compiled()[1], spectrum.words, route.grid_array, slot, width, links, pairs)
+        by_link = {
+            (LINK_TERMS[term], route.grids[hop]): int(links[hop, term])
+            for hop, term in np.argwhere(links)
+        }
+        return by_link | {("pairs", int(pair)): int(pairs[pair]) for pair in np.flatnonzero(pairs)}
+
+    def slot_prices(self, spectrum: Spectrum) -> Array:
+        """What one slot costs on each grid, in `unit`."""
+        prices = np.empty(self.network.grid_count)
+        price_grids(self.tables, spectrum.words, prices)
+        return prices / UNIT
 
 
 class Mscl(CostPolicy):
@@ -45,12 +87,12 @@ class Mscl(CostPolicy):
         by_slots = np.zeros(scenario.slots + 1)
         tables = CostTables(
             slot_choice=EVERY_SLOT,
-            worth=NEVER,
+            rejection_cost=NEVER,
             price=by_slots,
             grid_weight=np.zeros(expected.network.grid_count),
             gap=np.zeros(0),
-            pull=by_slots,
-            watch=expected.watch(expected.mix * UNIT, by_slots + 1),
+            position=by_slots,
+            pairs=expected.pair_tables(expected.mix * UNIT, by_slots + 1),
         )
         super().__init__("mscl", scenario, expected, tables)
 
