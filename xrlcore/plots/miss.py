@@ -80,7 +80,8 @@ def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
         if grid in hop_of:
             hops[owner].append(hop_of[grid])
     lightpaths = []
-    for at, (_, request, bit_rate, route, first, width) in enumerate(records.tolist()):
+    fields = records[["request", "bit_rate", "route", "slot", "width"]].tolist()
+    for at, (request, bit_rate, route, first, width) in enumerate(fields):
         path = network.table.path(route)
         lightpaths.append(
             {
