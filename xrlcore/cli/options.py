@@ -8,7 +8,7 @@ ScenarioArgument = Annotated[
     str,
     Argument(
         metavar="SCENARIO",
-        help="operator, paper, deeprmsa, deeprmsa-cost239, a TOML file, or a study.",
+        help="operator, paper, deeprmsa, deeprmsa-cost239, carrier, a TOML file, or a study.",
     ),
 ]
 SetOption = Annotated[

@@ -25,7 +25,7 @@ _DELIMITERS = "\t;,| "
 WEAK_DELIMITERS = ("|", " ")  # routes contain bars, and names contain spaces
 _END = "\uffff"  # not a character, so no text has it
 _SAMPLE_BYTES = 2**20
-_BLOCK_CELLS = 2**18
+_BLOCK_ROWS = 2**13
 _MOST_CELLS = 20_000_000  # in a sheet of a workbook, the gaps between them included
 
 
@@ -64,7 +64,7 @@ class Sheet(ABC):
         rows = enumerate(islice(self.rows(), start, None), start)
         while True:
             block = []
-            for number, row in islice(rows, _BLOCK_CELLS // 8):
+            for number, row in islice(rows, _BLOCK_ROWS):
                 if len(row) != width:
                     if is_comment(row[0] if row else "") and len(row) > width:
                         row = []

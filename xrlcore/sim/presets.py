@@ -39,6 +39,7 @@ FILE_KEYS = (
 )
 """The keys whose value may name a file."""
 
+CARRIER = Path(__file__).with_name("carrier") / "scenario.toml"
 _NSFNET_320 = {"topology": "nsfnet", "slots": 320, "spectrum": "shared", "traffic": "deeprmsa"}
 _BENCHMARK = {
     "slots": 100,
@@ -46,13 +47,14 @@ _BENCHMARK = {
     "traffic": "uniform",
     "truncate_holding": True,
 }
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, dict[str, Any] | Path] = {
     "operator": {**_NSFNET_320, "load": 500},
     # The paper states no load. At this one 62.5% of requests are accepted, which its 60% fall
     # in reward implies: a calibration, not a reproduced result.
     "paper": {**_NSFNET_320, "load": 1300},
     "deeprmsa": {**_BENCHMARK, "topology": "nsfnet", "load": 250},
     "deeprmsa-cost239": {**_BENCHMARK, "topology": "cost239", "load": 600},
+    "carrier": CARRIER,
 }
 
 
@@ -119,7 +121,8 @@ def _scenario(
 
 def _written(source: str | Path) -> dict[str, Any]:
     if source in PRESETS:
-        return {"name": source, **PRESETS[str(source)]}
+        preset = PRESETS[str(source)]
+        return _read(preset) if isinstance(preset, Path) else {"name": source, **preset}
     if source in NAMES or Path(source).suffix.lower() in SUFFIXES:
         return {"name": Path(source).stem, "topology": source, "load": "1%"}
     return _read(Path(source))

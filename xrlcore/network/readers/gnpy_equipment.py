@@ -16,7 +16,7 @@ from xrlcore.inputs.sources import parsing, read_bytes
 from xrlcore.inputs.workbooks import is_workbook
 from xrlcore.network.modes import Mode
 from xrlcore.network.readers.gnpy import unwrapped
-from xrlcore.network.topology import Topology
+from xrlcore.network.topology import Link, Topology
 from xrlcore.text import clean_name
 
 LINK_SUM_ERROR_DB = 0.4
@@ -57,7 +57,7 @@ def read_equipment(library: Path, network: Path, topology: Topology) -> dict[str
             gsnrs[link] = min(float(line.min()), gsnrs.get(link, math.inf))
             terminal_noise = max(terminal_noise, *(10 ** (-whole / 10) - 10 ** (-line / 10)))
         links = [
-            type(link)(**link.model_dump() | {"gsnr_db": round(min(gsnrs[at], 100), 3)})
+            Link.model_validate(link.model_dump() | {"gsnr_db": round(min(gsnrs[at], 100), 3)})
             for at, link in enumerate(topology.links)
         ]
     with parsing(library.name, "a GNPy equipment library"):
