@@ -5,47 +5,53 @@ import streamlit as st
 from ui import changes, show, state, transport
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.rivals import leaders, standings
+from xrlcore.pipeline.evidence.rivals import Standing, leaders, route_list_effect, standings
 from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import ANY_SLOT
+from xrlcore.report.route_list import route_list_sentence
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
 
 _NEAR = 10_000  # requests in which Home looks for a rejection to draw
 
 
+def show_contest(agent: Standing, rival: Standing, routes: str) -> None:
+    is_free = agent.freedom == ANY_SLOT
+    change = None if agent.change is None else f"{agent.change:+.0%} against {rival.policy}"
+    own, other = st.columns(2)
+    own.metric(
+        f"{'Priced agent' if is_free else f'Best PPO agent ({agent.policy})'} rejects",
+        percent(agent.value.mean),
+        change if agent.is_clear else "no clear difference",
+        delta_color="inverse" if agent.is_clear else "off",
+        delta_arrow="auto" if agent.is_clear else "off",
+        border=True,
+        height="stretch",
+    )
+    other.metric(
+        f"Best heuristic ({rival.policy}) rejects",
+        percent(rival.value.mean),
+        "both use more routes, any slot" if is_free else f"both use {routes}, first fit",
+        delta_color="off",
+        delta_arrow="off",
+        border=True,
+        height="stretch",
+    )
+
+
 def show_figures(study: Study | None) -> None:
-    found = leaders(standings(Measurements(study))) if study else []
-    if not study or not any(contest.rival for contest in found):
+    measured = Measurements(study) if study else None
+    found = leaders(standings(measured)) if measured else []
+    if not study or not measured or not any(leader.rival for leader in found):
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
-    for contest in found:
-        if contest.rival is None:
-            continue
-        own_slots = contest.freedom == ANY_SLOT
-        change = "" if contest.change is None else f"{contest.change:+.0%} against "
-        agent, heuristic = st.columns(2)
-        agent.metric(
-            f"{'Priced agent' if own_slots else f'Best PPO agent ({contest.policy})'} rejects",
-            percent(contest.value.mean),
-            f"{change}{contest.rival.policy}" if change else None,
-            delta_color="inverse",
-            border=True,
-            height="stretch",
-        )
-        heuristic.metric(
-            f"Best heuristic ({contest.rival.policy}) rejects",
-            percent(contest.rival.value.mean),
-            "both use more routes, any slot"
-            if own_slots
-            else f"both use {plural(study.scenario.k, 'route')}, first fit",
-            delta_color="off",
-            delta_arrow="off",
-            border=True,
-            height="stretch",
-        )
-    accuracy = lowest_accuracy(Measurements(study))
+    for leader in found:
+        if leader.rival:
+            show_contest(leader, leader.rival, plural(study.scenario.k, "route"))
+    if effect := route_list_effect(measured):
+        st.markdown(escape_markdown(route_list_sentence(effect)))
+    accuracy = lowest_accuracy(measured)
     imitation = (
         f" The models behind the SHAP plots match {percent(accuracy)} or more of the decisions."
         if accuracy

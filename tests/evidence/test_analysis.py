@@ -12,13 +12,14 @@ from xrlcore.pipeline.evidence.blocking import pooled
 from xrlcore.pipeline.evidence.importance import effective_routes, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import FEATURE_6, paper_claims
-from xrlcore.pipeline.evidence.rivals import standings
+from xrlcore.pipeline.evidence.rivals import route_list_effect, standings
 from xrlcore.pipeline.evidence.seeds import contrast
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps import table
 from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons, Score
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import VARIANTS
+from xrlcore.report.route_list import route_list_sentence
 from xrlcore.report.sections import VIEWS
 from xrlcore.report.sections.parts import Choices
 from xrlcore.sim.features import FeatureTable
@@ -93,6 +94,15 @@ def test_an_agent_is_set_against_a_heuristic_with_the_same_freedom():
     rivals = {standing.policy: standing.rival and standing.rival.policy for standing in found}
     assert rivals == {"mine": "ff-ksp", "priced": "mscl"} | dict.fromkeys(list(rates)[:3])
     assert found[0].difference.mean == pytest.approx(-0.02, abs=2e-3)
+
+
+def test_the_route_list_s_part_is_told_from_that_of_learning():
+    rates = {"ksp-ff": 0.04, "ff-ksp": 0.03, "ksp-ff-hops": 0.01, "masked": 0.02}
+    measured = invent(score={Subject(name): score(rate) for name, rate in rates.items()})
+    assert standings(measured)[1].rival.policy == "ksp-ff-hops"
+    effect = route_list_effect(measured)
+    assert [one.policy for one in effect[:4]] == ["ksp-ff", "ksp-ff-hops", "ff-ksp", "masked"]
+    assert f"against {effect.heuristic.value.mean:.2%} for the best" in route_list_sentence(effect)
 
 
 def test_seeds_are_told_from_variants():

@@ -86,8 +86,7 @@ def rank_links(
         def simulator(policy: Policy, streams: int) -> Simulator:
             if link is None:
                 return Simulator.for_policy(policy, streams)
-            observed = policy.scenario.network()
-            return Simulator(policy.network.relaxed(link), streams, observed.relaxed(link))
+            return Simulator(policy.network.relaxed(link), streams, policy.observed.relaxed(link))
 
         trace = replay.traffic.copy() if replay.traffic.length else None
         report = part(progress, index, runs)

@@ -36,7 +36,7 @@ def in_this_state(run: Run, moment: Moment, name: str) -> Opinion:
     """What another policy does, on its own routes, with the spectrum that this run left."""
     try:
         policy = replace(run, policy=name).open_policy()
-        log = moment.before.on(policy.network).run(policy, moment.request[None])
+        log = moment.before.on(policy.network, policy.observed).run(policy, moment.request[None])
     except InputError as error:
         return Opinion(name, None, problem=str(error))
     decision = log.decisions[0, 0]

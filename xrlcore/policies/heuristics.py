@@ -1,4 +1,4 @@
-"""The five first-fit heuristics. Each takes the fitting route that its rule scores lowest."""
+"""The first-fit heuristics. Each takes the fitting route that its rule scores lowest."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import unknown
 from xrlcore.jit import inline
+from xrlcore.policies.registry import FEWEST_HOPS
 from xrlcore.sim.kernels import Decide, try_route
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
@@ -29,6 +30,7 @@ _RULES = {
     "ff-ksp": _Rule(by_slot=1),
     "least-spectrum": _Rule(by_spectrum=1),
     "random": _Rule(at_random=True),
+    FEWEST_HOPS: _Rule(),
 }
 
 
@@ -76,6 +78,8 @@ class Heuristic(Policy):
             raise unknown("first-fit heuristic", name, _RULES)
         super().__init__(name, scenario)
         self._rule = _RULES[name]
+        if name == FEWEST_HOPS:
+            self.network = self.observed = scenario.network(scenario.k, "hops")
 
     def compiled(self) -> tuple[Decide, Any]:
         return _decide, self._rule

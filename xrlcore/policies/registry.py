@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # What a policy is free to choose. An agent's rival is the best heuristic with the same freedom.
 FIRST_FIT, ANY_SLOT = FREEDOMS = "first fit", "more routes and any slot"
+FEWEST_HOPS = "ksp-ff-hops"
+"""The first-fit heuristic that has a route list of its own."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,9 @@ for _kind in (
     _first_fit("ff-ksp", "heuristic: the route with the lowest free slot", colour="#56b4c9"),
     _first_fit(
         "least-spectrum", "heuristic: the route that uses the fewest slots × hops", colour="#d45fa6"
+    ),
+    _first_fit(
+        FEWEST_HOPS, "heuristic: the first that fits of the routes of fewest hops", colour="#4f6b8a"
     ),
     _first_fit("random", "heuristic: any route that fits", colour="#a9a93c"),
     PolicyKind(

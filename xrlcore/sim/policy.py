@@ -42,6 +42,7 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
         self.name = name
         self.scenario = scenario
         self.network = scenario.network()  # a policy with its own routes replaces this
+        self.observed = self.network  # the routes that its features describe
         self.columns = FeatureTable(scenario.k)
 
     def at_load(self, load: float) -> Self:

@@ -66,7 +66,7 @@ class Simulator:
 
     @classmethod
     def for_policy(cls, policy: Policy, streams: int = 1) -> Simulator:
-        return cls(policy.network, streams, policy.scenario.network())
+        return cls(policy.network, streams, policy.observed)
 
     @property
     def streams(self) -> int:
@@ -120,9 +120,9 @@ class Simulator:
         kernels.observe(network.fabric, state, self._checked(requests), features)
         return features
 
-    def on(self, network: Network) -> Simulator:
+    def on(self, network: Network, observed: Network | None = None) -> Simulator:
         """A copy for one decision over other routes: the spectrum is kept, and nothing departs."""
-        twin = Simulator(network, self.streams, self.observed)
+        twin = Simulator(network, self.streams, observed or self.observed)
         twin.state.free[:], twin.state.active[:] = self.state.free, 0
         twin.number, twin.down = self.number, self.down
         return twin

@@ -10,7 +10,7 @@ from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.blocking import blocking_of, carried_load, difference
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import LOADS, SCORE
-from xrlcore.policies.registry import FREEDOMS, HEURISTICS
+from xrlcore.policies.registry import FEWEST_HOPS, FIRST_FIT, FREEDOMS, HEURISTICS
 
 
 class Standing(NamedTuple):
@@ -55,6 +55,32 @@ def leaders(everyone: list[Standing]) -> list[Standing]:
     """For each freedom, the best policy that has a rival; or else the best there is."""
     groups = ([one for one in everyone if one.freedom == freedom] for freedom in FREEDOMS)
     return [next((one for one in group if one.rival), group[0]) for group in groups if group]
+
+
+class RouteListEffect(NamedTuple):
+    """What another route list does to blocking, beside what learning does on the usual one."""
+
+    usual: Standing  # ksp-ff
+    by_hops: Standing  # the same rule on the routes of fewest hops
+    heuristic: Standing  # the best on the usual routes
+    agent: Standing | None  # likewise
+    learning_is_clear: bool  # the agent differs from that heuristic by more than chance
+
+
+def route_list_effect(measured: Measurements) -> RouteListEffect | None:
+    """None where the scenario's own routes are those of fewest hops, or figures are lacking."""
+    scenario, scores = measured.scenario, measured.by_policy(SCORE)
+    ranked = {one.policy: one for one in standings(measured) if one.freedom == FIRST_FIT}
+    by_hops = ranked.pop(FEWEST_HOPS, None)
+    has_same_routes = scenario.route_order == "hops" and not scenario.routes
+    if not by_hops or "ksp-ff" not in ranked or has_same_routes:
+        return None
+    heuristic = next(one for one in ranked.values() if not one.rival)
+    agent = next((one for one in ranked.values() if measured.kind_of(one.policy).training), None)
+    gap = difference(scores[agent.policy], scores[heuristic.policy]) if agent else None
+    return RouteListEffect(
+        ranked["ksp-ff"], by_hops, heuristic, agent, bool(gap and gap.excludes_zero)
+    )
 
 
 def _ranked(

@@ -17,7 +17,7 @@ from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import MATURITY, SCORE, TRAIN
 from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
-from xrlcore.policies.registry import ANY_SLOT
+from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.sections.parts import Choices, listed, waiting
 from xrlcore.sim.features import route_label
@@ -107,6 +107,8 @@ def _route_use(measured: Measurements, scores: dict[str, list[Score]]) -> Sectio
     caption = "Which candidate carried each accepted request."
     if free := [name for name in use if measured.kind_of(name).freedom == ANY_SLOT]:
         caption += f" The routes of {listed(free)} are a longer list, ordered by hops."
+    if FEWEST_HOPS in use:
+        caption += f" Those of {FEWEST_HOPS} are the routes of fewest hops."
     chart = stacked(rows, Measure("share", "Requests carried"), colours)
     answer = f"The share of carried requests that take route 1: {listed(first)}."
     return Section("Route use", answer, [Chart("route-use", chart, caption)])

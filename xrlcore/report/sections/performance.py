@@ -8,12 +8,19 @@ import pandas as pd
 
 from xrlcore.pipeline.evidence.blocking import episode_reward, load_points
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.rivals import Standing, leaders, load_standings, standings
+from xrlcore.pipeline.evidence.rivals import (
+    Standing,
+    leaders,
+    load_standings,
+    route_list_effect,
+    standings,
+)
 from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
 from xrlcore.pipeline.steps.table import LOADS, SCORE, TRAIN
 from xrlcore.plots.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import ANY_SLOT, HEURISTICS
 from xrlcore.report.parts import Chart, Part, Section, Table
+from xrlcore.report.route_list import route_list_sentence
 from xrlcore.report.sections.parts import HOW_TO_RUN, Choices, bounds, columns, listed, waiting
 from xrlcore.sim.scenario import EPISODE_REQUESTS
 from xrlcore.text import percent, plural
@@ -99,8 +106,10 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
     used = [column for column in table[0] if any(row[column] for row in table)]
     table = [{column: row[column] for column in used} for row in table]
     untrained = [] if measured.of(TRAIN) else [f"No agent is trained here yet. {HOW_TO_RUN}"]
+    effect = route_list_effect(measured)
     parts: list[Part] = [
         Chart("blocking", chart, caption),
+        *([route_list_sentence(effect)] if effect else []),
         *_fairness(measured, everyone),
         *untrained,
         Table(
