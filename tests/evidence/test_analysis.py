@@ -96,15 +96,6 @@ def test_an_agent_is_set_against_a_heuristic_with_the_same_freedom():
     assert found[0].difference.mean == pytest.approx(-0.02, abs=2e-3)
 
 
-def test_the_route_list_s_part_is_told_from_that_of_learning():
-    rates = {"ksp-ff": 0.04, "ff-ksp": 0.03, "ksp-ff-hops": 0.01, "masked": 0.02}
-    measured = invent(score={Subject(name): score(rate) for name, rate in rates.items()})
-    assert standings(measured)[1].rival.policy == "ksp-ff-hops"
-    effect = route_list_effect(measured)
-    assert [one.policy for one in effect[:4]] == ["ksp-ff", "ksp-ff-hops", "ff-ksp", "masked"]
-    assert f"against {effect.heuristic.value.mean:.2%} for the best" in route_list_sentence(effect)
-
-
 def test_seeds_are_told_from_variants():
     def points(by_variant, by_seed, seeds=3):
         centres = {name: RNG.normal(0, by_variant, 28) for name in VARIANTS}
@@ -192,3 +183,12 @@ def test_random_weights_and_fitted_noise_are_no_evidence(worthless):
     claim = next(claim for claim in paper_claims(figures) if claim.name == "Inset IV")
     assert claim.verdict == "cannot tell"
     assert "absent" in claim.measured
+
+
+def test_the_route_list_s_part_is_told_from_that_of_learning():
+    rates = {"ksp-ff": 0.04, "ff-ksp": 0.03, "ksp-ff-hops": 0.01, "masked": 0.02}
+    measured = invent(score={Subject(name): score(rate) for name, rate in rates.items()})
+    assert standings(measured)[1].rival.policy == "ksp-ff-hops"
+    effect = route_list_effect(measured)
+    assert [one.policy for one in effect[:4]] == ["ksp-ff", "ksp-ff-hops", "ff-ksp", "masked"]
+    assert f"against {effect.heuristic.value.mean:.2%} for the best" in route_list_sentence(effect)

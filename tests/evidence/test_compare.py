@@ -15,6 +15,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.steps.table import LOADS, SCORE
 from xrlcore.pipeline.study import Study
 from xrlcore.report.parts import Table
 from xrlcore.report.sections import VIEWS
@@ -39,6 +40,15 @@ def triangle(**changes):
     return Scenario(topology=topology, **{"load": 20, "slots": 30, "k": 2} | changes)
 
 
+def with_newer_heuristics(run):
+    """The study is older than ksp-ff-hops, which pages and reports measure on the spot."""
+    measured = Measurements(run)
+    for step in (SCORE, LOADS):
+        assert measured.lacking(step) == ["ksp-ff-hops"]
+        measured.add(step, measured.measure(step, ["ksp-ff-hops"]))
+    return measured
+
+
 def words(sections):
     cells = (
         cell
@@ -54,7 +64,7 @@ def words(sections):
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_opens_with_its_answer(page, home, view):
     shutil.copytree(TINY, home / "tiny")
-    sections = VIEWS[view](Measurements(Run("tiny")), Choices())
+    sections = VIEWS[view](with_newer_heuristics(Run("tiny")), Choices())
     app = page("compare", scenario="tiny", view=view.lower())
     assert not app.error
     assert all(section.answer in text_of(app) for section in sections)
@@ -80,7 +90,8 @@ def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_pa
     source = out.read_text(encoding="utf-8")
     assert not re.search(r'<script|<link[^>]*http|(src|href)="(?!#|data:)', source)
     text = html.unescape(source)
-    figures = Measurements(Run(str(TINY)))
+    figures = with_newer_heuristics(Run(str(TINY)))
+    assert "unfinished" not in text
     for view in VIEWS.values():
         assert all(section.answer in text for section in view(figures, Choices()))
     assert "What drives masked" in text
@@ -125,7 +136,7 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
     store.create_study(home / "bare", triangle())
     app = page("compare", scenario="bare")
     assert "With first fit" in text_of(app)
-    assert len(app.table[0].value) == 6
+    assert len(app.table[0].value) == 7
     assert "carries" in text_of(page("compare", scenario="bare", view="load"))
     assert "no rules yet. Train agents" in text_of(page("compare", scenario="bare", view="rules"))
 
