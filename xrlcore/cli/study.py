@@ -13,7 +13,8 @@ from typer import Exit, Option
 
 from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption
 from xrlcore.cli.results import print_results
-from xrlcore.pipeline.settings import OPTIONS, QUICK
+from xrlcore.pipeline.methods import Recipe
+from xrlcore.pipeline.settings import OPTIONS
 from xrlcore.pipeline.steps.table import STEPS
 from xrlcore.text import duration, printable
 
@@ -56,8 +57,7 @@ def study_command(name: str) -> Callable[..., None]:
             if value not in (None, [])
         }
         folder, trains = output_folder(out), steps is None or "train" in steps
-        changes = QUICK | changes if quick else changes
-        model, settings = prepare(scenario, overrides or (), folder, changes, trains)
+        model, settings = prepare(scenario, overrides or (), folder, changes, trains, quick)
         try:
             # Standard output is for results, whatever a user's policy prints.
             with redirect_stdout(sys.stderr), _status_display() as show:
@@ -96,6 +96,7 @@ def _setting_options() -> Iterator[inspect.Parameter]:
     for name, field in OPTIONS.items():
         is_list = get_origin(field.annotation) is tuple
         kind: Any = list[str] if is_list else field.annotation
+        kind = str if kind is Recipe else kind
         default = (",".join(map(str, field.default)) or "none") if is_list else field.default
         option = Option(help=f"{field.description} Default: {default}.")
         annotation = Annotated[kind | None, option]

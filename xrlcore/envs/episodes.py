@@ -44,7 +44,15 @@ def observation_space(scenario: Scenario) -> spaces.Space[Array]:
 class Episodes:
     """Warmed-up training streams that never empty. Each `draw` of one seed is other traffic."""
 
-    def __init__(self, scenario: Scenario, seed: int, streams: int, draw: int = 0) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        streams: int,
+        draw: int = 0,
+        length: int = EPISODE_REQUESTS,
+    ) -> None:
+        self._length = length
         numbers = range(draw * streams, (draw + 1) * streams)
         self._traffic = PoissonTraffic(scenario, seed, numbers, purpose="train")
         self._simulator = Simulator(scenario.network(), streams)
@@ -62,7 +70,7 @@ class Episodes:
         verdicts = self._stepper.step(actions)["verdict"]
         if not self._stepper.left:
             self._stepper = self._next_chunk()
-        self.steps = (self.steps + 1) % EPISODE_REQUESTS
+        self.steps = (self.steps + 1) % self._length
         return verdicts, self.steps == 0
 
     def _next_chunk(self) -> Stepper:

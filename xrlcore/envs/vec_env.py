@@ -16,14 +16,15 @@ from xrlcore.policies.variants import Variant
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import VERDICTS, Array
-from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 
 
 class RmsaVecEnv(VecEnv):
     """`RmsaEnv` for `streams` independent networks, stepped by one kernel call.
 
     With a `coding` other than "raw", observations are the inputs of an agent that has it.
-    Every `reset` draws new traffic, in an order that `seed` fixes.
+    Every `reset` draws new traffic, in an order that `seed` fixes. With `terminate_after`, episodes
+    end for good after that many requests, although the network carries on.
     """
 
     render_mode = None
@@ -35,7 +36,10 @@ class RmsaVecEnv(VecEnv):
         streams: int = 128,
         seed: int | None = None,
         coding: CodingName = "raw",
+        terminate_after: int | None = None,
     ) -> None:
+        self._is_truncated = terminate_after is None
+        self._length = whole_number("terminate_after", terminate_after or EPISODE_REQUESTS, 1)
         self.scenario = scenario = load_scenario(scenario)
         self.num_envs = streams = whole_number("streams", streams, least=1)
         self.seed(seed)
@@ -53,7 +57,9 @@ class RmsaVecEnv(VecEnv):
         return [self._seed] * self.num_envs
 
     def reset(self) -> Array:
-        self._episodes = Episodes(self.scenario, self._seed, self.num_envs, self._resets)
+        self._episodes = Episodes(
+            self.scenario, self._seed, self.num_envs, self._resets, self._length
+        )
         self._resets += 1
         return encode_rows(self._coding, self._episodes.features)
 
@@ -74,7 +80,9 @@ class RmsaVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if over:  # the network carries on, so the last observation is also the next first one
             for info, last in zip(infos, observations.copy(), strict=True):
-                info.update({"terminal_observation": last, "TimeLimit.truncated": True})
+                info.update(
+                    {"terminal_observation": last, "TimeLimit.truncated": self._is_truncated}
+                )
         return observations, self._rewards[verdicts], np.full(self.num_envs, over), infos
 
     def action_masks(self) -> Array:

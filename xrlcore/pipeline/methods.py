@@ -4,7 +4,7 @@ Changing a value here redoes the steps that depend on it. A new field needs a de
 "as before": fields at their defaults stay out of a step's key, so that stored steps still count.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 
@@ -20,14 +20,23 @@ class Recipe(Method):
     streams: PositiveInt
     rollout: PositiveInt  # steps of each stream between updates
     batch: PositiveInt
-    learning_rate: PositiveFloat  # at the start; it falls to 0
+    learning_rate: PositiveFloat
     hyperparameters: dict[str, Any]  # the algorithm's own arguments
     layers: tuple[PositiveInt, ...]
     # Decay keeps noise out of rare choices: the agents block less, and are easier to imitate.
     # Past `decay_steps` it weakens in proportion, or a longer training would learn nothing more.
     weight_decay: float
     decay_steps: PositiveInt
-    reward_scale: PositiveFloat  # with the shift, keeps the value's targets near 0
+    reward_scale: PositiveFloat | None  # with a shift, keeps the value's targets near 0
+    steps: PositiveInt = 4_000_000  # its usual budget
+    follows_budget: bool = True  # the rate falls to 0, and a small budget gets shorter rollouts
+    coding: Literal["scaled", "optical-rl-gym"] = "scaled"
+    activation: Literal["relu", "tanh"] = "relu"
+    terminate_after: PositiveInt | None = None  # requests; otherwise episodes are truncated
+    actions: Literal["argmax", "sampled"] = "argmax"
+
+    def __str__(self) -> str:
+        return self.name
 
 
 TUNED = Recipe(
@@ -42,6 +51,27 @@ TUNED = Recipe(
     decay_steps=4_000_000,
     reward_scale=0.1,
 )
+
+# The DeepRMSA example of the paper's simulator. Stable-Baselines3's defaults fill in the rest.
+OPTICAL_RL_GYM = Recipe(
+    name="optical-rl-gym",
+    streams=16,
+    rollout=128,
+    batch=64,
+    learning_rate=1e-5,
+    hyperparameters={"gamma": 0.95},
+    layers=(128,) * 5,
+    weight_decay=0,
+    decay_steps=1,
+    reward_scale=None,
+    steps=300_000,
+    follows_budget=False,
+    coding="optical-rl-gym",
+    activation="tanh",
+    terminate_after=50,
+    actions="sampled",
+)
+RECIPES = {recipe.name: recipe for recipe in (TUNED, OPTICAL_RL_GYM)}
 
 
 class PricedSearch(Method):

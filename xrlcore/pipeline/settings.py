@@ -38,6 +38,11 @@ class StudySettings(BaseModel):
         default=(),
         description="Other policies to explain: heuristics, imported agents or module:function.",
     )
+    recipe: methods.Recipe = Field(
+        default=methods.TUNED,
+        description="How PPO agents are trained: tuned, or optical-rl-gym, which follows the "
+        "example of the paper's simulator for 300,000 steps.",
+    )
     seeds: int = Field(default=1, ge=1, le=100, description="Training seeds for each PPO variant.")
     steps: int = Field(
         default=4_000_000, ge=1_000, le=10**10, description="PPO steps for each agent."
@@ -64,7 +69,6 @@ class StudySettings(BaseModel):
 
     # The fields above have a description, which makes them options of the commands and the form.
     definitions: dict[str, Variant] = {}  # of the variants; by default the registered ones
-    recipe: methods.Recipe = methods.TUNED
     priced_search: methods.PricedSearch = methods.PRICED_SEARCH
     grid_search: methods.GridSearch = methods.GRID_SEARCH
     checkpoint_forest: dict[str, Any] = methods.CHECKPOINT_FOREST
@@ -96,6 +100,21 @@ class StudySettings(BaseModel):
         definitions = {name: known[name] for name in names if name in known}
         return {**values, "variants": names, "definitions": definitions}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_recipe(cls, values: Any) -> Any:
+        """`recipe` may be a name. `steps` is the recipe's own budget unless it is given."""
+        if not isinstance(values, Mapping):
+            return values
+        recipe = values.get("recipe")
+        if isinstance(recipe, str):
+            if recipe not in methods.RECIPES:
+                raise unknown("recipe", recipe, methods.RECIPES)
+            recipe = methods.RECIPES[recipe]
+        if isinstance(recipe, methods.Recipe):
+            return {"steps": recipe.steps, **values, "recipe": recipe}
+        return values
+
     @field_validator("variants", "policies")
     @classmethod
     def _once_each(cls, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -103,7 +122,14 @@ class StudySettings(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         """These settings with some changed. A bad value raises `InputError`."""
-        return type(self)(**dict(self) | changes)
+        kept = dict(self)
+        if self.steps == self.recipe.steps:  # so that another recipe brings its own budget
+            del kept["steps"]
+        return type(self)(**kept | changes)
+
+    def quick(self) -> Self:
+        """These settings at the budget of `--quick`."""
+        return self.replace(**QUICK | {"steps": self.recipe.steps // 20})
 
     def kind_of(self, policy: str) -> PolicyKind:
         """Like the registry's, but a variant is what this study defines it to be."""
@@ -115,7 +141,7 @@ class StudySettings(BaseModel):
 OPTIONS = {name: field for name, field in StudySettings.model_fields.items() if field.description}
 
 QUICK = {
-    "steps": 200_000,
+    "steps": 200_000,  # a twentieth of the recipe's budget
     "search_requests": 500_000,
     "rows": 10_000,
     "explained_rows": 300,

@@ -14,13 +14,13 @@ from xrlcore.pipeline.execution.jobs import look
 from xrlcore.pipeline.execution.proposal import Proposal, explainable, suggested_name
 from xrlcore.pipeline.execution.run_study import INSTALL_TRAIN, can_train
 from xrlcore.pipeline.execution.workers import core_count
+from xrlcore.pipeline.methods import RECIPES
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
 from xrlcore.policies.registry import AGENTS
 from xrlcore.text import duration, escape_markdown, plural
 
-_BUDGETS = {"Quick": QUICK, "Full": {}}
-_ON_TOP = ("variants", "seeds")
+_ON_TOP = ("variants", "seeds", "recipe")
 
 
 def new_study() -> None:
@@ -36,21 +36,28 @@ def new_study() -> None:
 def _form() -> Proposal:
     run, name = _scenario()
     changes = {"variants": _field("variants", StudySettings(), "")}
-    left, right = st.columns(2)
+    left, middle, right = st.columns([3, 4, 4])
+    recipe = middle.selectbox(
+        "Recipe", list(RECIPES), key="study_recipe_name", help=OPTIONS["recipe"].description
+    )
     with left:
         changes["seeds"] = _field("seeds", StudySettings(), "")
     about = "Quick is enough to see every page work, and too little to judge an agent."
     budget = right.segmented_control(
-        "Budget", list(_BUDGETS), default="Full", required=True, key="budget", help=about
+        "Budget", ["Quick", "Full"], default="Full", required=True, key="budget", help=about
     )
-    defaults = StudySettings().replace(**_BUDGETS[budget])
+    defaults = StudySettings(recipe=recipe)
+    if budget == "Quick":
+        defaults = defaults.quick()
     with st.expander("All settings"):
         columns = st.columns(2, vertical_alignment="top")
         rest = (key for key in OPTIONS if key not in _ON_TOP)
         for index, key in enumerate(rest):
             with columns[index % 2]:
                 # A new budget resets the sizes, and a new scenario has other imported agents.
-                scope = budget if key in QUICK else run.scenario if key == "policies" else ""
+                scope = (
+                    budget + recipe if key in QUICK else run.scenario if key == "policies" else ""
+                )
                 offered = [*explainable(run), *serving.Served.current().policies]
                 changes[key] = _field(key, defaults, scope, offered)
     return Proposal(name, run.scenario, run.overrides, defaults.replace(**changes))

@@ -12,8 +12,9 @@ from xrlcore.pipeline.execution.jobs import check_room, look, resume
 from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
 from xrlcore.pipeline.execution.workers import core_count
+from xrlcore.pipeline.methods import TUNED
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
+from xrlcore.pipeline.settings import OPTIONS, StudySettings
 from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.shell import command_line
 
@@ -87,8 +88,9 @@ def setting_options(settings: StudySettings) -> list[str]:
                 words += [f"--{option}", str(value)]
         return words
 
-    usual = StudySettings()
-    return min(options(usual), ["--quick", *options(usual.replace(**QUICK))], key=len)
+    usual = StudySettings(recipe=settings.recipe)
+    recipe = [] if settings.recipe == TUNED else ["--recipe", settings.recipe.name]
+    return recipe + min(options(usual), ["--quick", *options(usual.quick())], key=len)
 
 
 def suggested_name(scenario: str) -> str:

@@ -83,7 +83,12 @@ def _source(scenario: str, overrides: Sequence[str]) -> tuple[Scenario, Study | 
 
 
 def prepare(
-    scenario: str, overrides: Sequence[str], folder: Path, changes: Mapping[str, Any], trains: bool
+    scenario: str,
+    overrides: Sequence[str],
+    folder: Path,
+    changes: Mapping[str, Any],
+    trains: bool,
+    quick: bool = False,
 ) -> tuple[Scenario, StudySettings]:
     """What a command means for the study in `folder`, which takes over a source's own files.
 
@@ -95,6 +100,8 @@ def prepare(
     is_itself = source is not None and source.folder.resolve() == folder.resolve()
     settings = before.settings if before and (is_itself or not trains) else StudySettings()
     settings = settings.replace(**changes)
+    if quick:
+        settings = settings.quick().replace(**changes)
     if source and not before:
         store.create_study(folder, model, settings, source)
     return model, settings

@@ -18,8 +18,13 @@ _HERE = "xrlcore.pipeline.steps"
 def _ppo_seconds(scope: Scope) -> float:
     scenario, settings = scope.scenario, scope.settings
     inputs = (1 + 2 * len(scenario.topology.nodes) + 8 * scenario.k) / 69  # against NSFNET's
-    learning = settings.steps / 150_000 * (0.85 + 0.1 * inputs + 0.05 * network_factor(scenario))
-    return 4 + learning + scope.simulating(settings.recipe.streams * scenario.warm_up)
+    recipe = settings.recipe
+    # A gradient step has a fixed cost, and one that grows with its batch and the network.
+    gradient_steps = settings.steps / recipe.batch * recipe.hyperparameters.get("n_epochs", 10)
+    weights = sum(size * size for size in recipe.layers)
+    learning = gradient_steps * (1e-3 + 1.6e-10 * recipe.batch * weights)
+    learning *= 0.85 + 0.1 * inputs + 0.05 * network_factor(scenario)
+    return 4 + learning + scope.simulating(recipe.streams * scenario.warm_up)
 
 
 def _load_options(scope: Scope) -> dict[str, Any]:

@@ -83,7 +83,13 @@ class _Recorder(BaseCallback):
             for module in modules
             if isinstance(module, torch.nn.Linear)
         ]
-        settings = AgentSettings(activation="relu", coding="scaled", masked=variant.masked)
+        recipe: Recipe = self.work.options["recipe"]
+        settings = AgentSettings(
+            activation="relu" if recipe.activation == "relu" else "rational-tanh",
+            coding=recipe.coding,
+            masked=variant.masked,
+            sampled=recipe.actions == "sampled",
+        )
         agent = NeuralPolicy(variant.name, self.work.scenario, layers, settings)
         self.files[checkpoint_file(self.model.num_timesteps)] = agent.to_bytes()
 
@@ -94,20 +100,24 @@ def train(work: Work) -> Output:
     seed, steps = work.options["seed"], work.options["steps"]
     torch.set_num_threads(1)
     torch.distributions.Distribution.set_default_validate_args(False)
-    # A small budget gets shorter rollouts, so that it still makes a useful number of updates.
-    rollout = int(np.clip(steps // (24 * recipe.streams) // 8 * 8, 8, recipe.rollout))
+    rollout = recipe.rollout
+    if recipe.follows_budget:  # so that a small one still makes a useful number of updates
+        rollout = int(np.clip(steps // (24 * recipe.streams) // 8 * 8, 8, rollout))
     updates = math.ceil(steps / (recipe.streams * rollout))
     decay = recipe.weight_decay * min(recipe.decay_steps / steps, 1)
-    env = RmsaVecEnv(variant, work.scenario, recipe.streams, seed, coding="scaled")
+    env = RmsaVecEnv(
+        variant, work.scenario, recipe.streams, seed, recipe.coding, recipe.terminate_after
+    )
+    floor = 0.5 / updates if recipe.follows_budget else 1
     model = (MaskablePPO if variant.masked else PPO)(
         "MlpPolicy",
-        _ScaledRewards(env, recipe.reward_scale),
+        _ScaledRewards(env, recipe.reward_scale) if recipe.reward_scale else env,
         n_steps=rollout,
         batch_size=recipe.batch,
-        learning_rate=lambda left: recipe.learning_rate * max(left, 0.5 / updates),
+        learning_rate=lambda left: recipe.learning_rate * max(left, floor),
         policy_kwargs={
             "net_arch": list(recipe.layers),
-            "activation_fn": torch.nn.ReLU,
+            "activation_fn": torch.nn.ReLU if recipe.activation == "relu" else torch.nn.Tanh,
             "optimizer_class": torch.optim.AdamW,
             "optimizer_kwargs": {"eps": 1e-5, "fused": True, "weight_decay": decay},
         },
