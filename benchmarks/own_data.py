@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,8 +14,10 @@ import topohub
 from pyarrow import csv
 
 from xrlcore.limits import MAX_TRACE_ROWS
+from xrlcore.network.inventory import LitLightpath
 from xrlcore.network.readers import read_topology
 from xrlcore.network.routes import find_routes
+from xrlcore.network.tables.lightpaths import lightpaths_csv
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.traces import read_trace
 from xrlcore.sim.traffic import PoissonTraffic
@@ -42,6 +45,17 @@ def main(folder: Path) -> None:
     ):
         topology = read_topology(graph, default_km=80)
         row(f"Routes of {name}, k = {k}", partial(find_routes, topology, k, "km"))
+
+    topology = read_topology(gabriel(100), default_km=80)
+    places = product(topology.links, range(0, 320, 4))
+    lit = [
+        LitLightpath(name=f"LP {number}", nodes=(link.a, link.b), first_slot=slot, slots=4)
+        for number, (link, slot) in enumerate(islice(places, 10_000))
+    ]
+    inventory = folder / "lightpaths.csv"
+    inventory.write_bytes(lightpaths_csv(topology, lit))
+    keys = {"topology": topology, "traffic": "uniform", "lightpaths": inventory}
+    row(f"Reading and checking {len(lit):,} lit lightpaths", partial(load_scenario, **keys))
 
     scenario, path = load_scenario("operator"), folder / "trace.csv"
     traffic = PoissonTraffic(scenario)

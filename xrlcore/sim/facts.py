@@ -20,7 +20,8 @@ def real_network_facts(scenario: Scenario) -> list[str]:
         names = some([f"{mode.name} in {mode.ghz:g} GHz" for mode in modes], 8)
         facts.append(f"{plural(len(modes), 'transceiver mode')}: {names}.")
         if any(mode.gsnr_db is not None for mode in modes):
-            facts.append(f"A mode needs {scenario.margin_db:g} dB of margin over its GSNR.")
+            margin = f"A margin of {scenario.margin_db:g} dB" if scenario.margin_db else "No margin"
+            facts.append(f"{margin} is added to each mode's required GSNR.")
     band = f"the spectrum from {scenario.thz(0):.10g} to {scenario.thz(scenario.slots):.10g} THz"
     if scenario.lightpaths:
         count = plural(len(scenario.lightpaths), "lightpath")

@@ -10,9 +10,10 @@ import numpy as np
 from xrlcore.errors import InputError
 from xrlcore.inputs.clocks import Clock, durations, find_clock
 from xrlcore.inputs.columns import BIT_RATE, SECONDS, SOURCE, TARGET, Column
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.notes import gathering
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import Rows, Table, find_table, require_table
+from xrlcore.inputs.table import Rows, Table
 from xrlcore.limits import MAX_BIT_RATE, MAX_TRACE_ROWS
 from xrlcore.network.tables.nodes import node_positions
 from xrlcore.network.topology import Topology

@@ -23,9 +23,10 @@ from xrlcore.inputs.columns import (
     Match,
     squeeze,
 )
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.notes import note
 from xrlcore.inputs.sheets import Sheet, is_comment, open_sheets
-from xrlcore.inputs.table import Table, find_table, require_table
+from xrlcore.inputs.table import Table
 from xrlcore.network.readers import gnpy_workbook
 from xrlcore.network.readers.draft import MOST_EDGES, Draft
 from xrlcore.network.readers.gnpy_workbook import SITE_TYPE, WEST_LENGTH

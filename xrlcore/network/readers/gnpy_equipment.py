@@ -85,6 +85,7 @@ def design(library: Path, network: Path) -> Design:
     with parsing(network.name, f"a GNPy network with the equipment of {library.name}"):
         if is_workbook(data := read_bytes(network)):
             graph = json_io.load_network(network, equipment)
+            note(f"{network.name}: for the GSNR, GNPy read its fibre and amplifier columns too.")
         else:
             content = json.loads(data) if network.suffix.lower() == ".json" else {}
             if "elements" not in unwrapped(content):

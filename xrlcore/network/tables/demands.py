@@ -10,8 +10,9 @@ import numpy as np
 
 from xrlcore.errors import InputError, quote
 from xrlcore.inputs.columns import SOURCE, TARGET, Column
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import Table, find_table, require_table
+from xrlcore.inputs.table import Table
 from xrlcore.limits import MAX_WEIGHT
 from xrlcore.network.readers import read_structured
 from xrlcore.network.readers.assemble import demand_weights

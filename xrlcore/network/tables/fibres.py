@@ -8,7 +8,7 @@ import numpy as np
 
 from xrlcore.inputs.columns import FIBRES, SOURCE, TARGET
 from xrlcore.inputs.given import given_sheets
-from xrlcore.inputs.table import require_table
+from xrlcore.inputs.headers import require_table
 from xrlcore.limits import MAX_FIBRES, MAX_LINKS
 from xrlcore.network.tables.nodes import linked_nodes
 from xrlcore.network.topology import Topology

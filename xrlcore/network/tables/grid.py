@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.inputs.columns import SLOTS, Column
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.sheets import Sheet
-from xrlcore.inputs.table import Rows, Table, find_table, require_table
+from xrlcore.inputs.table import Rows, Table
 
 FIRST_SLOT = Column("first_slot start_slot from_slot lowest_slot")
 IN_SLOTS = (FIRST_SLOT, SLOTS)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.inputs.columns import KM, SLOTS, WIDTH, Column, find_column
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.notes import note
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import Rows, find_table, require_table
+from xrlcore.inputs.table import Rows
 from xrlcore.network.modulation import Modulation
 
 _NAME = Column("name modulation format modulation_format")

@@ -12,8 +12,8 @@ import numpy as np
 
 from xrlcore.errors import InputError, quote
 from xrlcore.inputs.columns import Column
+from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.sheets import open_sheets
-from xrlcore.inputs.table import find_table, require_table
 from xrlcore.network.routes import Path
 from xrlcore.network.tables.nodes import node_path
 from xrlcore.network.topology import Demand, Topology

@@ -6,7 +6,7 @@ from typing import Any
 
 from xrlcore.inputs.columns import BIT_RATE, DECIBELS, WIDTH, Column
 from xrlcore.inputs.given import given_sheets
-from xrlcore.inputs.table import require_table
+from xrlcore.inputs.headers import require_table
 from xrlcore.limits import MAX_MODES
 from xrlcore.network.modes import Mode
 from xrlcore.network.tables.modulations import REACH, reaches

@@ -83,5 +83,6 @@ def _plain(text: str) -> str:
 
 def _network_of(scenario: Scenario) -> tuple[object, ...]:
     keys = ("slots", "spectrum", "k", "route_order", "routes", "modulations", "max_km")
-    settings = (getattr(scenario, key) for key in (*keys, "guard_slots"))
+    keys_of_modes = ("guard_slots", "slot_ghz", "transceivers", "margin_db", "add_drop_gsnr_db")
+    settings = (getattr(scenario, key) for key in (*keys, *keys_of_modes))
     return len(scenario.topology.nodes), frozenset(scenario.topology.links), *settings

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from xrlcore.errors import InputError
 from xrlcore.inputs.notes import gathering
 from xrlcore.network.readers import read_topology
 from xrlcore.network.topology import Topology
@@ -83,7 +84,10 @@ def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = 
         if blocking is None:
             evaluation = evaluate(ksp_ff(scenario), _TRIED_REQUESTS, progress=progress)
         else:
-            load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
+            try:
+                load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
+            except InputError as error:
+                raise InputError(f"{error} To go on, set “Load” to “I know it”.") from None
             scenario = scenario.replace(load=load)
     return Preview(scenario, evaluation, tuple(notes), policy, trace)
 
