@@ -1,5 +1,7 @@
 """Why: one decision explained, every decision in a table, and where rejections concentrate."""
 
+import streamlit as st
+
 from ui import changes, fields, show, state
 from ui.run_bar import run_bar
 from ui.why import controls
@@ -13,16 +15,20 @@ with bar:
 moment = state.moment()
 
 if view == "This decision":
-    from ui.why import present, reasoning
+    from ui.why.details import show_details
+    from ui.why.summary import show_summary
 
-    findings = Findings(Diagnosis(run, moment.number))
+    diagnosis = Diagnosis(run, moment.number)
     with bar:
         controls.find_request()
-        controls.what_if(findings.diagnosis)
-        controls.share(findings)
-        controls.scroll_to_answer(findings.diagnosis)
-    present.show_present(findings.diagnosis)
-    reasoning.show_reasoning(findings)
+        controls.what_if(diagnosis)
+    findings = Findings(diagnosis, controls.in_background(diagnosis))
+    with st.container(gap="xsmall"):
+        choices = show_summary(findings)
+    choices = show_details(findings, choices)
+    with bar:
+        controls.share(diagnosis, choices)
+        controls.scroll_to_answer(diagnosis)
 else:
     from ui.why import overview
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from ui import background, show, state
@@ -16,7 +15,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import EXPLAIN, FIT, LOADS, RULES, SCORE
 from xrlcore.policies.registry import first_fit_heuristics
-from xrlcore.report.parts import Chart, Section, Table
+from xrlcore.report.parts import Section
 from xrlcore.report.sections import ABOUT_ONE
 from xrlcore.report.sections.parts import Choices
 from xrlcore.serving import Served
@@ -80,9 +79,4 @@ def show_sections(sections: list[Section]) -> None:
             continue
         st.markdown(f"{'' if index else '##### '}{escape_markdown(section.answer)}", anchors=False)
         for part in section.parts:
-            if isinstance(part, Chart):
-                show.chart(part.figure, escape_markdown(part.caption), part.name)
-            elif isinstance(part, Table):
-                show.text_table(pd.DataFrame(part.rows), escape_markdown(part.caption), part.name)
-            else:
-                st.markdown(escape_markdown(part))
+            show.part(part)

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from ui import fields, state
 from xrlcore.errors import unknown
+from xrlcore.report.parts import Drawing, Item, Part, Section, Table
 from xrlcore.text import escape_markdown
 
 if TYPE_CHECKING:
@@ -89,6 +90,38 @@ def _table_caption(rows: pd.DataFrame, caption: str, name: str) -> None:
     with st.container(horizontal=True, wrap=False):
         st.caption(caption, width="stretch")
         _download("CSV", f"{name}.csv", lambda: export.to_csv(rows))
+
+
+def part(found: Part) -> int | None:
+    """A part of a section. Returns the request that was just clicked in it, if any."""
+    if isinstance(found, str):
+        st.markdown(escape_markdown(found))
+    elif isinstance(found, Item):
+        st.markdown(item_text(found))
+    elif isinstance(found, Table):
+        import pandas as pd
+
+        text_table(pd.DataFrame(list(found.rows)), escape_markdown(found.caption), found.name)
+    else:
+        figure = found.draw() if isinstance(found, Drawing) else found.figure
+        if isinstance(figure, Markup):
+            clicked = picture(figure, found.name)
+            st.caption(escape_markdown(found.caption))
+            return clicked
+        chart(figure, escape_markdown(found.caption), found.name)
+    return None
+
+
+def item_text(item: Item) -> str:
+    icon = {True: ":green[:material/check:] ", False: ":gray[:material/close:] ", None: ""}
+    return f"{icon[item.works]}**{escape_markdown(item.title)}.** {escape_markdown(item.text)}"
+
+
+def section(found: Section) -> None:
+    """All but its title."""
+    st.markdown(escape_markdown(found.answer))
+    for each in found.parts:
+        part(each)
 
 
 def views(names: Sequence[str]) -> str:

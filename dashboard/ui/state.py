@@ -37,6 +37,8 @@ CHOICES = {
     "why_not": "decision",
     "fork": "decision",
     "option": "decision",
+    "unfolded": "page",
+    "surrogate": "visit",
     "verdict": "visit",
     "cause": "visit",
     "between": "scenario",

@@ -3,16 +3,17 @@
 import pytest
 
 from support.pages import finish, text_of
-from xrlcore.diagnosis import forks, hotspots
+from xrlcore.diagnosis import forks, hotspots, long_run
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.pipeline.runs import Run
+from xrlcore.report.why import DETAILS
 
 RUN = Run("operator", "masked")
 
 
 @pytest.fixture(autouse=True)
 def few_futures(monkeypatch):
-    for module in (forks, hotspots):
+    for module in (forks, hotspots, long_run):
         monkeypatch.setattr(module, "affordable_requests", lambda policy: 50_000)
 
 
@@ -29,29 +30,22 @@ def press(app, label, which=0):
     return finish([button for button in app.button if button.label == label][which].click().run())
 
 
-def test_a_rejection_is_explained_in_reading_order(page, rejection):
+def test_a_rejection_is_answered_first_and_its_details_are_folded(page, rejection):
     app = page("why", request=rejection.moment.number)
-    assert [heading.value for heading in app.subheader] == [
-        "What was in the way",
-        "Remedies",
-        "Second opinions",
-        "The policy's own reasons",
-        "Did the choice pay?",
-    ]
     text = text_of(app)
-    for part in (
+    parts = [
         rejection.verdict.detail,
+        "Was the policy to blame?",
+        "the best other policy",
         "Removing 1 lightpath would open",
-        "hindsight",
         "Move lightpaths",
-        "Given the same traffic from the start",
-        "the network's limits",
-        "The surrogate",
-        "There was no choice to make",
-    ):
-        assert part in text
-    assert rejection.command in [code.value for code in app.code]
-    assert {"allowed", "ksp-ff", "mscl"} <= set(app.dataframe[0].value["Policy"])
+    ]
+    assert all(part in text for part in parts)
+    assert "In this exact state" not in text
+
+    app = page("why", request=rejection.moment.number, unfolded=list(DETAILS), surrogate="on")
+    for part in ("together keep the request out", "same traffic from the start", "The surrogate"):
+        assert part in text_of(app)
 
 
 def test_releasing_the_blocker_and_undoing_it_and_opening_its_request(page, rejection):
@@ -63,10 +57,9 @@ def test_releasing_the_blocker_and_undoing_it_and_opening_its_request(page, reje
 
     app = press(app, "Undo")
     assert app.session_state.place.run == RUN
-    app = press(app, f"Open request {blocker:,}")
+    app = press(app, "Open")
     assert app.session_state.place.request == blocker
     assert "Accepted on Route" in text_of(app)
-    assert "random futures" in text_of(app)
 
     taken = RUN.replay().moment(blocker).action
     contrast = next(box for box in app.selectbox if box.label == "and not")
@@ -74,7 +67,7 @@ def test_releasing_the_blocker_and_undoing_it_and_opening_its_request(page, reje
 
 
 def test_cutting_a_link_from_the_what_if_panel(page, rejection):
-    app = page("why", request=rejection.moment.number)
+    app = page("why", request=rejection.moment.number, unfolded="reasons", surrogate="on")
     app.session_state.what_if = True
     app.run()
     app.session_state.what_if = True  # AppTest does not keep a popover open

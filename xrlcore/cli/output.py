@@ -7,6 +7,8 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from xrlcore.progress import Progress
+from xrlcore.report.parts import Chart, Item, Section
+from xrlcore.shell import command_line
 from xrlcore.text import printable
 
 
@@ -29,6 +31,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = console.width if console.is_terminal else 200
     console.print(table)
+
+
+def print_section(section: Section) -> None:
+    colon = "" if section.title.endswith((".", "?")) else ":"
+    say(f"\n{section.title}{colon} {section.answer}".rstrip())
+    for part in section.parts:
+        if isinstance(part, str):
+            say(part)
+        elif isinstance(part, Item):
+            mark = {True: "✓", False: "✕", None: "-"}[part.works]
+            what_if = f" ({command_line(['--do', str(part.what_if)])})" if part.what_if else ""
+            say(f"  {mark} {part.title}. {part.text}{what_if}")
+        elif not isinstance(part, Chart) and part.rows:
+            print_table(list(part.rows[0]), [list(row.values()) for row in part.rows])
+            say(part.caption)
 
 
 @contextmanager

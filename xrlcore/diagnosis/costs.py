@@ -17,6 +17,8 @@ from xrlcore.sim.replay import Moment
 from xrlcore.sim.spectrum_view import Spectrum
 from xrlcore.text import plural
 
+_CONTENDERS = 8
+
 
 class Option(NamedTuple):
     """A placement, or rejecting. Options sort as the policy prefers them."""
@@ -63,6 +65,12 @@ class Costs:
     @property
     def rejecting(self) -> Option | None:
         return next((option for option in self.options if not option.is_placement), None)
+
+    @property
+    def contenders(self) -> list[Option]:
+        """The cheapest few. Rejecting is left out where it would dwarf the others."""
+        dearest = max((option.exact for option in self.options if option.is_placement), default=0)
+        return [option for option in self.options if option.exact <= 3 * dearest][:_CONTENDERS]
 
     def cost(self, option: Option) -> float:
         """In the policy's `unit`."""

@@ -7,14 +7,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.attribution.shapley import Shapley
+from xrlcore.diagnosis.blame import lost_by_decision
 from xrlcore.diagnosis.blockers import Lightpath, Miss
-from xrlcore.diagnosis.costs import Costs
+from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
+from xrlcore.diagnosis.text.blame import blame_sentence
 from xrlcore.diagnosis.text.costs import option_label, option_path
+from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ Json = dict[str, Any]
 def as_json(findings: Findings) -> Json:
     diagnosis = findings.diagnosis
     moment, network, replayed = diagnosis.moment, diagnosis.network, findings.replayed or {}
+    route, link = diagnosis.focus
     src, dst = _ids(network, (moment.src, moment.dst))
     columns = moment.policy.columns
     groups = ["request", *(f"route_{x}" for x in range(columns.k)), "other"]
@@ -45,8 +49,18 @@ def as_json(findings: Findings) -> Json:
         "first_slot": moment.slot,
         "probabilities": moment.probabilities.tolist(),
         "features": dict(zip(columns.names, moment.features.tolist(), strict=True)),
+        "blame": _blame(findings),
+        "focus": {
+            "route": route if diagnosis.checks else None,
+            "link": None if link is None else _link(network, link),
+        },
+        "link_shares": [
+            {"link": _link(network, link), "share": share}
+            for link, share in diagnosis.shares.by_link.items()
+        ],
+        "link_share_error": diagnosis.shares.error,
         "routes": [_route(diagnosis, x) for x in range(len(diagnosis.checks))],
-        "fewest_blockers": _miss(network, diagnosis.nearest),
+        "fewest_blockers": _fewest_blockers(findings),
         "remedies": _remedies(diagnosis),
         "second_opinions": [
             {
@@ -54,13 +68,15 @@ def as_json(findings: Findings) -> Json:
                 "in_this_state": _opinion(network, opinion),
                 "from_the_start": _opinion(network, replayed.get(opinion.policy)),
             }
-            for opinion in findings.opinions
+            for opinion in findings.opinions or ()
         ],
         "reasons": {
             "groups": _shapley(findings.groups, groups, moment.action),
             "features": _shapley(findings.features, columns.names, moment.action),
             "surrogate": findings.surrogate and _surrogate(findings.surrogate, columns.names),
-            "costs": findings.costs and costs_json(findings.costs),
+            "costs": costs_json(costs_of(moment))
+            if isinstance(moment.policy, CostPolicy)
+            else None,
         },
         "fork": findings.fork and _fork(findings.fork),
     }
@@ -68,6 +84,33 @@ def as_json(findings: Findings) -> Json:
 
 def _ids(network: Network, nodes: Iterable[int]) -> list[str]:
     return [network.topology.nodes[node].id for node in nodes]
+
+
+def _link(network: Network, link: int) -> list[str]:
+    ends = network.topology.links[link]
+    return _ids(network, (ends.a, ends.b))
+
+
+def _blame(findings: Findings) -> Json:
+    long_run = [
+        {"policy": policy, "requests": requests, "blocking": rate.mean, "ci95": list(rate[1:])}
+        for policy, _, requests, rate in filter(None, findings.long_run or ())
+    ]
+    return {
+        "this_decision": lost_by_decision(findings.diagnosis.moment),
+        "sentence": blame_sentence(findings),
+        "long_run": long_run,
+    }
+
+
+def _fewest_blockers(findings: Findings) -> Json | None:
+    miss = findings.diagnosis.nearest
+    found = _miss(findings.diagnosis.network, miss)
+    if miss and found:
+        placements = findings.placements(miss) or ()
+        for lightpath, placement in zip(found["lightpaths"], placements, strict=True):
+            lightpath["routes_with_room"] = list(placement.with_room) if placement else []
+    return found
 
 
 def _route(diagnosis: Diagnosis, x: int) -> Json:

@@ -1,61 +1,115 @@
-"""A diagnosis together with the findings that take other policies, simulation or shap."""
+"""What takes more than the present spectrum: replays, other policies, and Shapley values."""
 
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xrlcore.attribution.shapley import Shapley
-from xrlcore.diagnosis.costs import Costs, costs_of
+from xrlcore.diagnosis import blame, forks, opinions, reasons
+from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.forks import Fork, fork, has_choice
-from xrlcore.diagnosis.opinions import Opinion, from_the_start, in_this_state, other_policies
-from xrlcore.diagnosis.reasons import by_feature, by_group, by_surrogate
+from xrlcore.diagnosis.long_run import LongRun, long_run
+from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.errors import MissingLibraryError
-from xrlcore.policies.cost.policy import CostPolicy
-from xrlcore.progress import Progress, part, silent
+from xrlcore.progress import Progress, silent
 
 if TYPE_CHECKING:
     from xrlcore.attribution.explanations import Attribution
 
+T = TypeVar("T")
 
-@dataclass
+Worker = Callable[[str, Callable[[Progress], Any], bool], Any]
+"""From a label, a task, and whether it is quick: the task's result, or None if not yet ready."""
+
+
+def at_once(progress: Progress = silent) -> Worker:
+    return lambda label, task, quick: task(progress)
+
+
 class Findings:
-    """A part is None where it was not asked for, or does not apply."""
+    """Each is worked out when it is first read.
 
-    diagnosis: Diagnosis
-    opinions: list[Opinion] = field(default_factory=list)  # in this exact state
-    replayed: dict[str, Opinion] | None = None  # each policy from request 0
-    costs: Costs | None = None  # in place of the next three, for a policy that decides by cost
-    groups: Shapley | None = None
-    features: Shapley | None = None
-    surrogate: Attribution | None = None
-    fork: Fork | None = None
+    It is None if it does not apply, if `worker` does not have it yet, or if it is slow and the
+    findings are not `full`.
+    """
 
+    def __init__(self, diagnosis: Diagnosis, worker: Worker, full: bool = True) -> None:
+        self.diagnosis, self.full = diagnosis, full
+        self.missing_library = ""  # why there is no surrogate, once it has been asked for
+        self._worker = worker
+        self._found: dict[str, Any] = {}
 
-def investigate(diagnosis: Diagnosis, full: bool = False, progress: Progress = silent) -> Findings:
-    """`full` adds the slow parts: replays, single features, the surrogate and the fork."""
-    run, moment = diagnosis.run, diagnosis.moment
-    names = other_policies(run)
-    findings = Findings(diagnosis, [in_this_state(run, moment, name) for name in names])
-    if isinstance(moment.policy, CostPolicy):
-        findings.costs = costs_of(moment)
-    if moment.policy.uses_features:
-        findings.groups = by_group(diagnosis)
-    if not full:
-        return findings
-    replays, fitting, forking = (part(progress, stage, 3) for stage in range(3))
-    findings.replayed = {
-        name: from_the_start(run, moment.number, name, part(replays, at, len(names)))
-        for at, name in enumerate(names)
-    }
-    if moment.policy.uses_features:
-        findings.features = by_feature(diagnosis)
+    def get(self, label: str, task: Callable[[Progress], T], quick: bool = False) -> T | None:
+        """`label` says what is being done, and tells the tasks of one decision apart."""
+        if label not in self._found:
+            self._found[label] = self._worker(label, task, quick) if quick or self.full else None
+        found: T | None = self._found[label]
+        return found
+
+    def placements(self, miss: Miss) -> list[blame.Placement | None] | None:
+        label = f"Replaying the lightpaths in the way on Route {miss.choice + 1}"
+        return self.get(label, partial(blame.placements, self.diagnosis, miss), quick=True)
+
+    @property
+    def long_run(self) -> LongRun | None:
+        run, moment = self.diagnosis.run, self.diagnosis.moment
+        if moment.accepted:
+            return None
+        task = partial(long_run, run, moment.src, moment.dst)
+        return self.get("Simulating this node pair in the long run", task)
+
+    @property
+    def opinions(self) -> list[Opinion] | None:
+        """What the other policies do in this exact state."""
+        run, moment = self.diagnosis.run, self.diagnosis.moment
+        ask, names = partial(opinions.in_this_state, run, moment), opinions.other_policies(run)
+        return self.get("Asking the other policies", lambda _: list(map(ask, names)), quick=True)
+
+    @property
+    def replayed(self) -> dict[str, Opinion] | None:
+        """What they did on their own runs. One at a time, so that a slow one hides no other."""
+        if not self.full:
+            return None
+        run, number, found = self.diagnosis.run, self.diagnosis.moment.number, {}
+        for name in opinions.other_policies(run):
+            task = partial(opinions.from_the_start, run, number, name)
+            if (opinion := self.get(f"Replaying {name} from request 0", task)) is None:
+                break
+            found[name] = opinion
+        return found
+
+    @property
+    def groups(self) -> Shapley | None:
+        return self._reasons("Weighing the routes", reasons.by_group, quick=True)
+
+    @property
+    def features(self) -> Shapley | None:
+        return self._reasons("Weighing single features", reasons.by_feature)
+
+    @property
+    def surrogate(self) -> Attribution | None:
+        label = "Asking the surrogate, which is fitted once"
         try:
-            findings.surrogate = by_surrogate(diagnosis, fitting)
+            return self._reasons(label, reasons.by_surrogate)
         except MissingLibraryError as error:
-            logging.getLogger("xrlcore").warning("The surrogate is left out. %s", error)
-    if has_choice(moment):
-        findings.fork = fork(diagnosis.replay, moment, progress=forking)
-    return findings
+            self._found[label], self.missing_library = None, f"The surrogate is left out. {error}"
+            logging.getLogger("xrlcore").warning(self.missing_library)
+            return None
+
+    @property
+    def fork(self) -> forks.Fork | None:
+        replay, moment = self.diagnosis.replay, self.diagnosis.moment
+        if not forks.has_choice(moment):
+            return None
+        label = "Running the same futures after each possible action"
+        return self.get(label, lambda progress: forks.fork(replay, moment, progress=progress))
+
+    def _reasons(
+        self, label: str, explain: Callable[[Diagnosis, Progress], T], quick: bool = False
+    ) -> T | None:
+        if not self.diagnosis.moment.policy.uses_features:
+            return None
+        return self.get(label, partial(explain, self.diagnosis), quick)

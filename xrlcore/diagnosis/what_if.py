@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from xrlcore.diagnosis.blockers import Lightpath
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.text.routes import routes_shown
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.interventions import Intervention, Kind
 from xrlcore.sim.replay import Moment
@@ -24,7 +23,7 @@ def released(moment: Moment, placed_by: int) -> Intervention:
 
 def releasable(diagnosis: Diagnosis) -> list[Lightpath]:
     """The lightpaths on the routes that are shown; those of the nearest misses first."""
-    shown, network = routes_shown(diagnosis), diagnosis.network
+    shown, network = diagnosis.listed, diagnosis.network
     misses = filter(None, [diagnosis.nearest, *(diagnosis.misses[x] for x in shown)])
     grids = [grid for x in shown for grid in diagnosis.checks[x].route.grids]
     others = (Lightpath.of(network, record) for record in diagnosis.occupancy.on(grids)[-_MOST:])

@@ -36,10 +36,12 @@ def pushes(
     return rows.assign(direction=np.where(rows["push"] >= 0, "towards", "away"))
 
 
-def force_plot(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
+def force_plot(
+    base: float, rows: pd.DataFrame, axis: str, start: str = "average"
+) -> alt.LayerChart:
     """Pushes from both sides, meeting at the output. The largest lie next to it."""
     output = base + rows["push"].sum()
-    rows = rows.sort_values("push", key=abs, ascending=False, ignore_index=True)
+    rows = rows.sort_values("push", key=abs, ascending=False, ignore_index=True, kind="stable")
     side = rows.groupby("direction")["push"]
     rows["start"] = output - side.cumsum()
     rows["end"] = rows["start"] + rows["push"]
@@ -79,14 +81,14 @@ def force_plot(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
     marks = pd.DataFrame(
         {
             "at": [base, output],
-            "text": [f"▼ average {base:.2f}", f"▼ this request {output:.2f}"],
+            "text": [f"▼ {start} {base:.2f}", f"▼ this request {output:.2f}"],
             "line": _NAMED + 1.5,
             "top": [0.6, 0.9],
             "bottom": [-0.6, -0.9],
         }
     )
     if abs(output - base) < 0.25 * (high - low + margin):  # too close for two labels
-        marks["text"] = ["", f"{marks['text'][1]} (average {base:.2f})"]
+        marks["text"] = ["", f"{marks['text'][1]} ({start} {base:.2f})"]
     marks["on_left"] = marks["at"] < low + 0.75 * (high - low)
     marks["text"] = marks["text"].where(
         marks["on_left"], marks["text"].str.replace(r"▼ (.*)", r"\1 ▼", regex=True)
@@ -109,6 +111,7 @@ def force_plot(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
 def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt.LayerChart:
     """The pushes one at a time, from the average at the bottom to the output at the top."""
     rows = rows.sort_values("push", key=abs, ascending=False, ignore_index=True)
+    most = min(most, int((rows["push"].abs() >= 0.005).sum()) + 1)  # no row for a push of 0.00
     if len(rows) > most:
         rest = rows.iloc[most - 1 :]
         others = pushes([f"{len(rest)} other features"], np.array([rest["push"].sum()]))

@@ -17,21 +17,13 @@ from xrlcore.diagnosis.text.costs import (
 from xrlcore.plots.theme import NEUTRAL, REJECT, VERDICT_COLOURS
 
 TERM_COLOURS = dict(zip(TERMS, ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", REJECT), strict=True))
-MOST_OPTIONS = 8
 MOST_PARTS = 3  # named on each side; the others are summed
 _ROW = alt.Step(24)
 
 
-def shown_options(costs: Costs) -> list[Option]:
-    """The cheapest few. Rejecting is left out where it would dwarf the others."""
-    dearest = max((option.exact for option in costs.options if option.is_placement), default=0)
-    near = [option for option in costs.options if option.exact <= 3 * dearest]
-    return near[:MOST_OPTIONS]
-
-
 def options_chart(costs: Costs) -> alt.LayerChart:
     """A bar for each option, cheapest first, split by term."""
-    options = shown_options(costs)
+    options = costs.contenders
     labels = [
         f"{'✓ ' if option == costs.chosen else ''}{option_label(option)}" for option in options
     ]

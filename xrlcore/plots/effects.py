@@ -18,7 +18,7 @@ _MOST_LINKS = 12
 
 def reasons_chart(reasons: Reasons) -> alt.LayerChart:
     """The largest pushes in percentage points, and the rest as one bar."""
-    shown, rest = reasons.pushes[:MOST_BARS], reasons.pushes[MOST_BARS:]
+    shown, rest = reasons.visible[:MOST_BARS], reasons.visible[MOST_BARS:]
     rows = [
         (label, 100 * value, 100 * error, _colour(value, error)) for label, value, error in shown
     ]

@@ -1,4 +1,4 @@
-"""A diagnosis in pictures: each route's cause, one route's spectra, and its links on the map."""
+"""A diagnosis in pictures: one route on the map, and the spectra of its links."""
 
 from __future__ import annotations
 
@@ -7,10 +7,8 @@ from collections import defaultdict
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.labels import pair_label, path_label, slots_label
-from xrlcore.diagnosis.text.routes import route_rows, routes_shown
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import link_use, slot_ticks
@@ -21,46 +19,27 @@ from xrlcore.sim.spectrum import free_blocks
 _AROUND = 8  # slots on each side of the place, in the close-up
 
 
-def cause_table(diagnosis: Diagnosis, selected: int) -> Markup:
-    rows = [
-        (x, row, diagnosis.checks[x])
-        for x, row in zip(routes_shown(diagnosis), route_rows(diagnosis), strict=True)
-    ]
-    return draw(
-        "causes.html", rows=rows, selected=selected, picked=diagnosis.moment.action, causes=CAUSES
-    )
-
-
-def bottleneck_map(diagnosis: Diagnosis, selected: int) -> Markup:
-    """One route, with a badge on each link that is a bottleneck for it or for other routes."""
-    moment, network, checks = diagnosis.moment, diagnosis.network, diagnosis.checks
-    blocked = defaultdict(list)
-    for x in {selected, *routes_shown(diagnosis)} if checks else ():
-        for link in checks[x].bottleneck_links:
-            blocked[link].append(x + 1)
-    routes = [
-        DrawnRoute(
-            check.route.nodes,
-            route_colour(selected),
-            f"{route_label(selected)}: {path_label(network, check.route)}",
-            chosen=True,
-        )
-        for check in checks[selected : selected + 1]
-    ]
-    use = link_use(moment)
+def route_map(diagnosis: Diagnosis, x: int) -> Markup:
+    """One route over each link's share of the rejection; without shares, over the links' use."""
+    moment, network, route = diagnosis.moment, diagnosis.network, diagnosis.checks[x].route
+    shares, use = diagnosis.shares.by_link, link_use(moment)
+    notes = [f"{used:.0%} used" for used in use]
+    for link, share in shares.items():
+        notes[link] += f", {share:.1%} of the rejection"
+    marked = dict.fromkeys(diagnosis.checks[x].bottleneck_links, "!")
+    if (leader := diagnosis.focus.link) is not None:
+        marked = {leader: f"{shares[leader]:.0%}"}
+    title = f"{route_label(x)}: {path_label(network, route)}"
     return network_map(
         network.topology,
-        use.tolist(),
-        [f"{share:.0%} used" for share in use],
-        routes=routes,
-        marked={link: _numbers(sorted(numbers)) for link, numbers in blocked.items()},
+        None if shares else use.tolist(),
+        notes,
+        routes=[DrawnRoute(route.nodes, route_colour(x), title, chosen=True)],
+        marked=marked,
+        heat={link: share / max(shares.values()) for link, share in shares.items()},
         down=moment.before.down,
         ends=(moment.src, moment.dst),
     )
-
-
-def _numbers(numbers: list[int]) -> str:
-    return ",".join(map(str, numbers[:3])) + "…" * (len(numbers) > 3)
 
 
 def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
@@ -95,6 +74,8 @@ def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
             }
         )
 
+    leader = diagnosis.focus.link
+    pointed_at = check.bottleneck_links if leader is None else (leader,)
     close_up = None
     if slot is not None and network.slots > 2 * (check.needed + 2 * _AROUND):
         close_up = max(slot - _AROUND, 0), min(slot + check.needed + _AROUND, network.slots)
@@ -104,7 +85,7 @@ def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
             {
                 "label": network.grid_label(grid),
                 "free": int(check.free[hop].sum()),
-                "tight": hop in check.bottlenecks,
+                "tight": check.route.links[hop] in pointed_at,
                 "down": check.route.links[hop] in moment.before.down,
             }
             for hop, grid in enumerate(check.route.grids)

@@ -36,6 +36,7 @@ def network_map(
     *,
     routes: Sequence[DrawnRoute] = (),
     marked: Mapping[int, str] | None = None,
+    heat: Mapping[int, float] | None = None,
     down: Collection[int] = (),
     ends: Sequence[int] = (),
     colour: str = "currentColor",
@@ -44,7 +45,7 @@ def network_map(
 
     `values`, from 0 to 1, set each link's width and darkness in `colour`, and `notes` end their
     tooltips. `marked` links carry a badge, `down` links are crossed out, and the `ends` of a
-    request are filled.
+    request are filled. `heat`, from 0 to 1, lays red under a link.
     """
     points, label_places, spots = _geometry(topology)
     crowded = len(points) > _CROWDED
@@ -61,6 +62,7 @@ def network_map(
                 "opacity": round(0.2 + 0.3 * value**2, 2),
                 "title": f"{topology.link_label(index)}, {link.km:,.0f} km{note and ': '}{note}",
                 "down": index in down,
+                "heat": (heat or {}).get(index, 0),
                 "badge": (marked or {}).get(index),
             }
         )

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import altair as alt
+    from markupsafe import Markup
+
+    from xrlcore.sim.interventions import Intervention
 
 
 class Chart(NamedTuple):
@@ -15,13 +18,32 @@ class Chart(NamedTuple):
     caption: str
 
 
+class Drawing(NamedTuple):
+    """A chart or an HTML picture drawn only where it can be seen. A terminal gets `rows`."""
+
+    name: str
+    draw: Callable[[], alt.TopLevelMixin | Markup]
+    caption: str
+    rows: Sequence[Mapping[str, object]] = ()
+
+
 class Table(NamedTuple):
     name: str
-    rows: list[dict[str, str]]
+    rows: Sequence[Mapping[str, object]]
     caption: str
 
 
-Part = Chart | Table | str  # a string is a paragraph
+class Item(NamedTuple):
+    """A line of a list. The dashboard gives it buttons, and elsewhere its what-if is spelt out."""
+
+    title: str
+    text: str
+    works: bool | None = None  # ticked, crossed, or neither
+    what_if: Intervention | None = None
+    request: int | None = None  # one that the reader may want to open
+
+
+Part = Chart | Drawing | Table | Item | str  # a string is a paragraph
 
 
 class Section(NamedTuple):

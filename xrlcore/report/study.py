@@ -15,7 +15,7 @@ from xrlcore.pipeline.steps.table import (
     TRAIN,
 )
 from xrlcore.progress import Progress, part, silent
-from xrlcore.report.parts import Chart, Section, Table
+from xrlcore.report.parts import Section
 from xrlcore.report.render import render
 from xrlcore.report.sections import ABOUT_ONE, VIEWS
 from xrlcore.report.sections.explanations import explanations
@@ -74,6 +74,4 @@ def study_page(measured: Measurements, progress: Progress = silent) -> str:
         setting=setting(measured),
         study=measured.study,
         sections=[*study_sections(measured), *explanations(measured)],
-        is_chart=lambda found: isinstance(found, Chart),
-        is_table=lambda found: isinstance(found, Table),
     )

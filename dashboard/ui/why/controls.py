@@ -5,10 +5,13 @@ from __future__ import annotations
 import streamlit as st
 
 from ui import fields, state, transport
+from ui.background import later
 from xrlcore.diagnosis import what_if as ask
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.findings import Findings
+from xrlcore.diagnosis.findings import Findings, Worker, at_once
 from xrlcore.diagnosis.text.labels import lightpath_label
+from xrlcore.progress import Progress
+from xrlcore.report.why import Choices
 from xrlcore.sim.interventions import Intervention
 
 
@@ -71,7 +74,7 @@ def what_if(diagnosis: Diagnosis) -> None:
 
         st.markdown("**Cut or repair a link**")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            first = moment.routes[diagnosis.focus].links[0] if moment.routes else 0
+            first = moment.routes[diagnosis.focus.route].links[0] if moment.routes else 0
             link = transport.choose_link(topology, moment.before.down, first, width=422)
             toggled = ask.cut_or_repaired(moment, link)
             if st.button(toggled.kind.title(), "cut_or_repair"):
@@ -82,25 +85,33 @@ def what_if(diagnosis: Diagnosis) -> None:
         st.rerun()
 
 
-def share(findings: Findings) -> None:
-    """The download holds whatever has filled `findings` in by the time it is pressed."""
+def share(diagnosis: Diagnosis, choices: Choices) -> None:
+    popover = st.popover("Share", icon=":material/share:", key="share", on_change="rerun")
+    if not popover.open:
+        return
 
-    def page() -> str:
+    def write(progress: Progress) -> str:
         from xrlcore.report.decision import decision_page
 
-        return decision_page(findings)
+        return decision_page(Findings(diagnosis, at_once(progress)), choices)
 
-    diagnosis = findings.diagnosis
-    with st.popover("Share", icon=":material/share:"):
+    with popover:
         st.caption("This address reopens the decision, also after a restart.")
         st.code(state.url(), language=None, wrap_lines=True)
         st.caption("This command reproduces it. Add --full for the slow parts.")
         st.code(diagnosis.command, language=None, wrap_lines=True)
-        st.download_button(
-            "Download as one offline page",
-            page,
-            f"request-{diagnosis.moment.number}.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        key = "offline page", diagnosis.replay, diagnosis.moment.number, choices
+        if page := later(key, "Working out every part for the offline page", write):
+            st.download_button(
+                "Download as one offline page",
+                page,
+                f"request-{diagnosis.moment.number}.html",
+                "text/html",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+def in_background(diagnosis: Diagnosis) -> Worker:
+    decision = diagnosis.replay, diagnosis.moment.number
+    return lambda label, task, quick: later((label, *decision), label, task, quick)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 
+from xrlcore.diagnosis.blame import Placement
 from xrlcore.diagnosis.blockers import Lightpath, Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.labels import (
-    Row,
-    lightpath_label,
     slots_label,
 )
 from xrlcore.sim.features import route_label
@@ -31,33 +30,22 @@ def blockers_sentence(diagnosis: Diagnosis, miss: Miss | None) -> str:
         sentence += "; no route needs fewer" if count > 1 else ""
     elif nearest.blockers:
         sentence += f"; {route_label(nearest.choice)} needs only {len(nearest.blockers)}"
-    if not (detours := sum(lightpath.detour for lightpath in miss.blockers)):
-        return f"{sentence}."
-    which = "it" if count == 1 else f"{detours} of them"
-    return f"{sentence}. The policy had sent {which} on a detour."
+    return f"{sentence}."
 
 
-def blocker_rows(diagnosis: Diagnosis, miss: Miss | None) -> list[Row]:
-    if miss is None:
-        return []
-    network, now = diagnosis.network, diagnosis.moment.arrival
-    return [
-        {
-            "Request": lightpath.request,
-            "Lightpath": lightpath_label(network, lightpath),
-            "Holds": slots_label(lightpath.slot, lightpath.width),
-            "Ends": f"in {diagnosis.replay.traffic.time_text(lightpath.end - now)}"
-            if lightpath.end < math.inf
-            else "never",
-            "Detour": _detour(diagnosis, miss, lightpath),
-        }
-        for lightpath in miss.blockers
-    ]
-
-
-def _detour(diagnosis: Diagnosis, miss: Miss, lightpath: Lightpath) -> str:
-    if not lightpath.detour:
-        return ""
-    avoidable = lightpath.avoidable(diagnosis.network, diagnosis.checks[miss.choice].route)
-    first = "would have stayed clear" if avoidable else "also crosses this route"
-    return f"sent on its {route_label(lightpath.choice)}; its {route_label(0)} {first}"
+def blocker_text(diagnosis: Diagnosis, lightpath: Lightpath, placement: Placement | None) -> str:
+    """Where it lies, when it ends, and what else the policy could have done with it."""
+    left = lightpath.end - diagnosis.moment.arrival
+    ends = "for good"
+    if left < math.inf:
+        ends = f"for another {diagnosis.replay.traffic.time_text(left)}"
+    text = f"Holds {slots_label(lightpath.slot, lightpath.width)} {ends}."
+    if placement is None:
+        return text
+    placed = f"{text} Placed on its {route_label(placement.taken)}"
+    if placement.clear:
+        other = route_label(placement.clear[0])
+        return f"{placed}; its {other} had room too, and avoids this route."
+    if placement.had_choice:
+        return f"{placed}; the others with room also cross this route."
+    return f"{placed}, the only one with room."

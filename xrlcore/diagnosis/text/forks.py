@@ -10,8 +10,6 @@ from xrlcore.intervals import Interval
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.replay import Moment
 
-NO_CHOICE = "There was no choice to make: no route had room, so every action loses the request."
-
 
 def fork_sentence(moment: Moment, fork: Fork) -> str:
     labels = action_labels(moment.network.k)

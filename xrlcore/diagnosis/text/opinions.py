@@ -12,7 +12,7 @@ from xrlcore.diagnosis.text.labels import (
 )
 from xrlcore.sim.features import route_label
 from xrlcore.sim.replay import Moment
-from xrlcore.text import percent
+from xrlcore.text import percent, plural
 
 
 def opinion_rows(
@@ -25,8 +25,9 @@ def opinion_rows(
         if replayed is not None:
             own = replayed.get(opinion.policy)
             rows[-1]["On its own run of this traffic"] = _opinion(moment, own) if own else "…"
+        if replayed is not None and moment.counted:
             blocking = own.blocking if own else None
-            rows[-1]["Its blocking so far"] = "" if blocking is None else percent(blocking)
+            rows[-1][_so_far(moment)] = "" if blocking is None else percent(blocking)
     return rows
 
 
@@ -55,3 +56,7 @@ def opinions_sentence(
         return f"{text}."
     carried = sum(opinion.carried for opinion in replayed.values())
     return f"{text}. Given the same traffic from the start, {carried or 'none'} of them carried it."
+
+
+def _so_far(moment: Moment) -> str:
+    return f"Its blocking over {plural(moment.counted, 'request')}"

@@ -18,6 +18,7 @@ from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 
 _NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
+_VISIBLE = 0.0005
 
 
 class Push(NamedTuple):
@@ -37,6 +38,11 @@ class Reasons(NamedTuple):
     @property
     def total(self) -> float:
         return self.base + sum(push.value for push in self.pushes)
+
+    @property
+    def visible(self) -> list[Push]:
+        """The pushes that do not round to 0.0 points."""
+        return [push for push in self.pushes if abs(push.value) >= _VISIBLE]
 
     @property
     def quantity(self) -> str:
@@ -119,12 +125,8 @@ NO_ROOM_REASONS = (
 
 def reason_rows(reasons: Reasons, most: int = 8) -> list[Row]:
     """The largest pushes, in percentage points."""
-    return [
-        {"Input": label, "Points": f"{100 * value:+.1f}" + f" ± {100 * error:.1f}" * bool(error)}
-        for label, value, error in reasons.pushes[:most]
-    ]
-
-
-def shapley_caption(values: Shapley) -> str:
-    method = "Exact" if values.exact else "Sampled, with 95% errors (grey: may be zero)"
-    return f"Red raises it and blue lowers it, against a background of real states. {method}."
+    rows: list[Row] = []
+    for label, value, error in reasons.visible[:most]:
+        spread = f" ± {100 * error:.1f}" if error else ""
+        rows.append({"Input": label, "Points": f"{100 * value:+.1f}{spread}"})
+    return rows

@@ -19,7 +19,10 @@ class Advice(NamedTuple):
     title: str
     text: str
     works: bool  # and was verified on a copy of the network
-    hindsight: bool = False
+
+
+def advice(diagnosis: Diagnosis) -> list[Advice]:
+    return [*instant_advice(diagnosis), *searched_advice(diagnosis)]
 
 
 def instant_advice(diagnosis: Diagnosis) -> list[Advice]:
@@ -35,7 +38,7 @@ def instant_advice(diagnosis: Diagnosis) -> list[Advice]:
     opens = later and f"Departures open {route_label(later.choice)} in {time_text(later.wait)}."
     return [
         Advice("Lower the bit rate", fits_now or "No bit rate fits on any route now.", bool(lower)),
-        Advice("Wait", opens or "No departure can ever make it fit.", bool(later), bool(later)),
+        Advice("Wait", opens or "No departure can ever make it fit.", bool(later)),
     ]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.labels import (
     Row,
@@ -14,30 +15,23 @@ from xrlcore.diagnosis.text.verdict import cause_text
 from xrlcore.sim.features import route_label
 from xrlcore.text import plural
 
-_LISTED = 10
 
-
-def routes_shown(diagnosis: Diagnosis) -> list[int]:
-    """Of a long list of candidates: the first few, the one picked, and the nearest miss."""
-    nearest = [diagnosis.nearest.choice] if diagnosis.nearest else []
-    wanted = {*range(_LISTED), diagnosis.focus, *nearest}
-    return [x for x in range(len(diagnosis.checks)) if x in wanted]
-
-
-def unlisted_note(diagnosis: Diagnosis) -> str | None:
-    listed = routes_shown(diagnosis)
-    causes = Counter(check.cause for x, check in enumerate(diagnosis.checks) if x not in listed)
-    counts = ", ".join(f"{count} {words(cause)}" for cause, count in causes.most_common())
-    return f"And {plural(causes.total(), 'more route')}: {counts}." if causes else None
+def routes_sentence(diagnosis: Diagnosis) -> str:
+    causes = Counter(check.cause for check in diagnosis.checks)
+    counts = [f"on {count}, {CAUSES[cause]}" for cause, count in causes.most_common()]
+    sentence = f"Of {plural(causes.total(), 'route')}: {'; '.join(counts)}."
+    if unlisted := causes.total() - len(diagnosis.listed):
+        sentence += f" The table leaves out {unlisted}."
+    return sentence
 
 
 def route_rows(diagnosis: Diagnosis) -> list[Row]:
-    network, listed = diagnosis.network, routes_shown(diagnosis)
+    network, listed = diagnosis.network, diagnosis.listed
     return [
         {
             "Route": route_label(x) + (" (picked)" if x == diagnosis.moment.action else ""),
             "Cause": words(check.cause),
-            "Slots needed": check.needed or None,
+            "Slots needed": check.needed or "–",
             "Largest gap": check.largest_block,
             "Bottleneck links": ", ".join(map(network.grid_label, check.bottleneck_grids)),
             "Via": via_label(network, check.route),
@@ -50,7 +44,7 @@ def route_rows(diagnosis: Diagnosis) -> list[Row]:
 
 def route_sentence(diagnosis: Diagnosis, x: int) -> str:
     check = diagnosis.checks[x]
-    cause = cause_text(diagnosis.network, check)
+    cause = cause_text(diagnosis.network, check, diagnosis.focus.link)
     if check.route.modulation is None:
         return f"{route_label(x)} cannot be used: {cause}."
     return (
