@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.locations import shipped
 from xrlcore.plots.cost_charts import options_chart, parts_chart
 from xrlcore.plots.curves import curve_charts
 from xrlcore.plots.export import chart_data
 from xrlcore.plots.live_view import route_table
 from xrlcore.policies.cost.policy import Mscl
 from xrlcore.policies.cost.priced import Priced, starting_parameters
+from xrlcore.report.why.reasons import by_cost
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.traffic import PoissonTraffic
@@ -29,25 +28,6 @@ def first(policy, verdict):
     return replay.moment(replay.find(1500, lambda log: log.decisions["verdict"] == code))
 
 
-def page(moment):
-    from ui.priced import show_costs, show_curves
-
-    show_costs(moment)
-    show_curves(moment.policy)
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    monkeypatch.syspath_prepend(shipped("dashboard"))
-
-    def show(moment):
-        app = AppTest.from_function(page, args=(moment,), default_timeout=60).run()
-        assert not app.exception
-        return app
-
-    return show
-
-
 def test_the_bars_add_up_to_the_costs():
     costs = costs_of(first(agent(), "accepted"))
     totals = chart_data(options_chart(costs)).groupby("Option", sort=False)["Cost"].sum()
@@ -61,7 +41,9 @@ def test_the_live_table_gives_costs_in_place_of_probabilities():
     moment = first(agent(), "accepted")
     costs, table = costs_of(moment), route_table(moment, check_routes(moment))
     assert "Cost (points)" in table
-    assert f"<td>{moment.slot}</td>" in table.partition('class="chosen"')[2].partition("</tr>")[0]
+    assert (
+        f"<td>{moment.slot}</td>" in table.partition('<tr class="chosen"')[2].partition("</tr>")[0]
+    )
     assert f">{costs.cost(costs.chosen):,.1f} ◀<" in table
     assert f">{costs.cost(costs.rejecting):,.1f}<" in table
 
@@ -82,18 +64,17 @@ def test_the_price_curve_is_the_agents():
         (Mscl, "no_room", "No route had room"),
     ],
 )
-def test_the_answer_comes_first(shown, build, verdict, opening):
-    assert shown(first(build(SCENARIO), verdict)).markdown[0].value.startswith(opening)
+def test_the_answer_comes_first(build, verdict, opening):
+    assert by_cost(costs_of(first(build(SCENARIO), verdict))).answer.startswith(opening)
 
 
-def test_the_choice_can_be_compared_with_rejecting(shown):
-    moment = first(agent(), "accepted")
-    costs, app = costs_of(moment), shown(moment)
-    assert "runner" in app.markdown[0].value
-    app.selectbox[0].select(costs.rejecting).run()
-    assert "rejecting would have cost" in app.markdown[0].value
+def test_the_choice_can_be_compared_with_rejecting():
+    costs = costs_of(first(agent(), "accepted"))
+    assert "runner" in by_cost(costs).answer
+    section = by_cost(costs, costs.options.index(costs.rejecting))
+    assert "rejecting would have cost" in section.answer
+    assert "Rejecting" in section.parts[-1].rows[0]
 
 
-def test_a_network_where_nothing_fits_still_shows(shown):
-    app = shown(first(agent(SCENARIO.replace(max_km=1)), "no_room"))
-    assert app.markdown[0].value.startswith("No route had room")
+def test_a_network_where_nothing_fits_still_has_curves():
+    assert curve_charts(agent(SCENARIO.replace(max_km=1)))

@@ -15,7 +15,7 @@ from xrlcore.pipeline.steps.table import (
     TRAIN,
 )
 from xrlcore.progress import Progress, part, silent
-from xrlcore.report.parts import Section
+from xrlcore.report.parts import Section, Table
 from xrlcore.report.render import render
 from xrlcore.report.sections import ABOUT_ONE, VIEWS
 from xrlcore.report.sections.explanations import explanations
