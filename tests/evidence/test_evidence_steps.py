@@ -6,7 +6,7 @@ from scipy.optimize import brentq
 from scipy.stats import poisson
 
 from support.networks import random_agent, topology_of
-from xrlcore.attribution.dataset import collect_decisions
+from xrlcore.attribution.dataset import collect_decisions, sample_decisions
 from xrlcore.errors import InputError
 from xrlcore.pipeline.evidence.blocking import carried_load
 from xrlcore.pipeline.evidence.rule_texts import conditions
@@ -17,6 +17,7 @@ from xrlcore.pipeline.steps.maturity import study_checkpoint
 from xrlcore.pipeline.steps.rules import covered, fit_rules
 from xrlcore.pipeline.steps.score import score_of
 from xrlcore.policies.heuristics import Heuristic
+from xrlcore.policies.neural import AgentSettings, NeuralPolicy
 from xrlcore.policies.rules import RulePolicy
 from xrlcore.progress import silent
 from xrlcore.sim.features import FeatureTable
@@ -141,3 +142,20 @@ def test_a_checkpoint_s_reasons_for_rejecting_are_found_or_said_to_be_absent():
         study_checkpoint(ksp_ff(SCENARIO.replace(load=1)), 1_000, 20, CHECKPOINT_FOREST).reject
         is None
     )
+
+
+def test_a_rare_reject_action_is_still_explained():
+    """One request in 500 is rejected by a draw, mostly when route 1 is crowded."""
+    weights, biases = np.zeros((len(COLUMNS), 4)), np.array([0, 0, 0, -3.5])
+    weights[FREE, 3] = -0.08
+    settings = AgentSettings(activation="relu", coding="raw", masked=False, sampled=True)
+    policy = NeuralPolicy("seldom", SCENARIO, [(weights, biases)], settings)
+    reject = study_checkpoint(policy, 3_000, 100, CHECKPOINT_FOREST).reject
+    assert reject.share * 3_000 < 15
+    assert not reject.drawn
+    assert reject.low[FREE] > reject.high[FREE]
+
+    decisions = collect_decisions(policy, 15_000)
+    picked, weights = sample_decisions(decisions, 800)
+    assert (decisions.action[picked] == 3).sum() == (decisions.action == 3).sum() > 0
+    assert (len(picked), weights.sum()) == (800, pytest.approx(15_000))

@@ -13,7 +13,7 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import chunks, warm_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
+from xrlcore.sim.records import ACCEPTED, DECLINED, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 
@@ -152,6 +152,22 @@ def sample_rows(rejected: Array, rows: int) -> tuple[Array, Array]:
     for stratum, size in zip(strata, (taken, max(rows - taken, 1)), strict=True):
         if len(stratum):
             weights[generator.choice(stratum, size, replace=False)] = len(stratum) / size
+    return np.flatnonzero(weights), weights[weights > 0]
+
+
+def sample_decisions(decisions: Decisions, rows: int) -> tuple[Array, Array]:
+    """Like `sample_rows`, but an eighth goes to the reject action where few rejections are that."""
+    rare = decisions.action == decisions.k
+    if 2 * rare.sum() >= decisions.rejected.sum():
+        rare = decisions.verdict == DECLINED
+    taken = min(rare.sum(), rows // 8)
+    if not 0 < rows < len(decisions) or taken <= rows * rare.mean():
+        return sample_rows(decisions.rejected, rows)
+    weights, others = np.zeros(len(decisions)), np.flatnonzero(~rare)
+    chosen = np.random.default_rng(0).choice(np.flatnonzero(rare), taken, replace=False)
+    weights[chosen] = rare.sum() / taken
+    picked, their_weights = sample_rows(decisions.rejected[others], rows - taken)
+    weights[others[picked]] = their_weights
     return np.flatnonzero(weights), weights[weights > 0]
 
 

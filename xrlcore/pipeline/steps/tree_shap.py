@@ -6,7 +6,13 @@ import numpy as np
 import pyarrow as pa
 
 from xrlcore.attribution.choices import TARGETS
-from xrlcore.attribution.dataset import Decisions, sample_rows, shap_column, to_parquet
+from xrlcore.attribution.dataset import (
+    Decisions,
+    sample_decisions,
+    sample_rows,
+    shap_column,
+    to_parquet,
+)
 from xrlcore.attribution.results import ShapSummary
 from xrlcore.attribution.surrogates import Surrogate, load_surrogate, model_file
 from xrlcore.pipeline.steps.collect import collected
@@ -59,7 +65,7 @@ def explain(work: Work) -> Output:
     fitted = work.inputs["fit"]
     scores = FIT.read(fitted)
     train, test = collected(work.inputs["collect"]).split()
-    picked, weights = sample_rows(test.rejected, work.options["rows"])
+    picked, weights = sample_decisions(test, work.options["rows"])
     rows = test[picked]
     few, few_weights = sample_rows(test.rejected, min(OTHER_FAMILY_ROWS, len(picked) // 4 + 1))
     targets = [t for t in TARGETS if model_file(t, scores[t].chosen) in fitted]
