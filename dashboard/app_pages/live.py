@@ -63,7 +63,7 @@ def live() -> None:
         show_runs([run, rival] if rival else [run])
 
 
-with st.container(key="live_run", horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="bottom"):
     names = dict.fromkeys(["", *serving.policy_names(run_bar()), *state.chosen("versus")])
     fields.select(
         "Side by side with", "versus", names, format_func=lambda name: name or "nobody", width=170

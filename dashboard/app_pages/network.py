@@ -3,10 +3,11 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ui import show, state
+from ui import fields, show
 from ui.own_network import notes, own_network, template_downloads
 from ui.run_bar import run_bar
 from xrlcore.limits import MAX_BIT_RATE
+from xrlcore.network.readers import NAMES, read_topology
 from xrlcore.plots.explorer import describe, explorer, link_table, route_table, scenario_facts
 from xrlcore.plots.theme import route_colour
 from xrlcore.sim.scenario import Scenario
@@ -14,50 +15,54 @@ from xrlcore.sim.traffic import pair_weights
 from xrlcore.text import escape_markdown, plural
 
 
+@st.cache_resource
+def public_network(name: str) -> Scenario:
+    return Scenario.build(topology=read_topology(name), load=1)
+
+
 def choose_request(scenario: Scenario) -> tuple[int, int, float]:
     """At first the busiest pair, at the highest bit rate."""
     labels = scenario.topology.labels
-    busiest = divmod(int(pair_weights(scenario).argmax()), len(labels))
-    src, dst = (
-        st.selectbox(
-            label,
-            range(len(labels)),
-            node,
-            labels.__getitem__,
-            key=f"{label}_{hash(labels)}",
-            width=190,
-        )
-        for label, node in zip(("From", "To"), busiest, strict=True)
-    )
+    first, second = divmod(int(pair_weights(scenario).argmax()), len(labels))
+    src = fields.select("From", "src", labels, labels[first], width=165)
+    dst = fields.select("To", "dst", labels, labels[second], width=165)
     highest = max(1.0, *(rate for rate, _ in scenario.bit_rates))
-    rate = st.number_input("Bit rate (Gb/s)", 1e-3, MAX_BIT_RATE, highest, 25.0, "%g", width=150)
-    return src, dst, rate
+    rate = fields.number("Gb/s", "gbps", highest, 1e-3, MAX_BIT_RATE, format="%g", width=100)
+    return labels.index(src), labels.index(dst), rate
 
 
 def explore(bar: DeltaGenerator) -> None:
-    scenario = state.run().open_scenario()
-    topology = scenario.topology
     with bar:
-        run_bar(policy=False, traffic=False)
+        run = run_bar(policy=False, traffic=False)
+        public = fields.select(
+            "Network", "network", ["", *NAMES], format_func=lambda n: n or "the study's", width=160
+        )
+        scenario = public_network(public) if public else run.open_scenario()
         with st.spinner("Finding the routes"):
             network = scenario.network()
         src, dst, bit_rate = choose_request(scenario)
+    topology = scenario.topology
     routes = network.candidates(src, dst)
     ends = " to ".join(escape_markdown(topology.labels[node]) for node in (src, dst))
 
     picture, facts = st.columns([7, 3], gap="medium")
-    shown = list(range(min(len(routes), 5)))  # later routes share a colour
+    shown: list[int] = []
     if routes:
         lengths = " to ".join(dict.fromkeys(f"{f(r.km for r in routes):,.0f}" for f in (min, max)))
         facts.markdown(f"#### {ends}: {plural(len(routes), 'route')} of {lengths} km")
+        with facts:
+            numbers = range(1, len(routes) + 1)
+            first = numbers[:5]  # later routes share a colour
+            shown = fields.several(
+                "Draw routes", "routes", numbers, first, st.pills, selection_mode="multi"
+            )
         rows = route_table(topology, routes, bit_rate)
         colours = [f"color: {route_colour(x)}; font-weight: bold" for x in rows.index]
-        picked = show.table(
+        show.table(
             rows,
             "The routes that a policy chooses among. A longer one needs a sturdier modulation, "
-            "and so more slots. Tick rows to draw those instead of the first five.",
+            "and so more slots.",
             "routes",
-            key=f"routes_{src}_{dst}_{len(routes)}",
             data=rows.style.apply(lambda _: colours, subset="Route").format(
                 precision=0, thousands=",", na_rep="–"
             ),
@@ -65,19 +70,17 @@ def explore(bar: DeltaGenerator) -> None:
                 name: st.column_config.Column(width=640 if name == "Through" else 100)
                 for name in rows
             },
-            on_select="rerun",
         )
-        shown = picked.selection.rows or shown
     else:
         facts.info("Choose two different nodes." if src == dst else f"No route leads from {ends}.")
     with picture:
-        st.iframe(explorer(topology, {x: routes[x] for x in shown}), height=440)
+        st.iframe(explorer(topology, {x - 1: routes[x - 1] for x in shown}), height=440)
     with facts:
         st.caption("Scroll to zoom, drag to move, and double-click to fit. Lengths are in km.")
         st.markdown(f"**{escape_markdown(topology.name)}** has {describe(topology)}.")
-        notes(scenario_facts(scenario))
+        notes(scenario_facts(scenario, with_traffic=not public))
     with st.expander("All links, and how the files were read"):
-        notes(state.run().file_notes())
+        notes(topology.notes if public else run.file_notes())
         show.table(link_table(topology), "The download reads back as a topology.", "links")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui import background, show, state
+from ui import background, fields, show, state
 from ui.uploads import upload
 from xrlcore import limits
 from xrlcore.network.readers import NAMES
@@ -44,11 +44,12 @@ def own_network() -> None:
             "machine to bring your network."
         )
         return
-    form, result = st.columns([5, 6], gap="large")
+    form, result = fields.form("own").columns([5, 6], gap="large")
     with form:
         source, default_km = _network()
     with result:
         heading, outcome = st.container(), st.container()
+        buttons = st.container(horizontal=True, vertical_alignment="bottom")
         key = "topology", source, default_km
         topology = background.later(key, "Reading", lambda _: own_topology(source, default_km))
     with form:
@@ -59,13 +60,16 @@ def own_network() -> None:
         return
     heading.markdown(f"#### {escape_markdown(topology.name)}: {describe(topology)}")
     with outcome:
+        asked = key, *values.items()
         found = background.later(
-            (key, *values.items()),
+            asked,
             "Finding the routes and the load",
             lambda progress: preview(topology, values, progress),
         )
         if found:
-            _outcome(found)
+            st.markdown(found.headline)
+    with buttons:
+        _save(topology, asked, found)
     with result:
         with st.container(width=560):
             show.picture(network_map(topology, [0.65] * len(topology.links)), "own_map")
@@ -82,72 +86,94 @@ def _file(key: str) -> Path | None:
     return upload(field.label, key, field.suffixes, field.about, field.large)
 
 
+def _select(label: str, key: str, options: Iterable[str], **extra: Any) -> str:
+    """Like the uploads, the settings outlast a visit to another page."""
+    chosen: str = st.selectbox(label, list(options), key=key, persist_state="session", **extra)
+    return chosen
+
+
+def _number(key: str, initial: float | None, low: float, high: float, **extra: Any) -> Any:
+    """A whole number if `low` is one. With no `initial` value, it may stay empty."""
+    return fields.number_input(
+        LABELS[key],
+        key,
+        initial,
+        min_value=low,
+        max_value=high,
+        format="%d" if isinstance(low, int) else "%g",
+        required=initial is not None,
+        persist_state="session",
+        **extra,
+    )
+
+
 def _network() -> tuple[str | Path, float | None]:
     file = _file("topology")
     left, right = st.columns(2)
-    name = left.selectbox(
-        "Or a public network", NAMES, NAMES.index("germany50"), key="public", disabled=bool(file)
-    )
-    default_km = right.number_input(
-        LABELS["default_km"],
-        0.001,
-        limits.MAX_KM,
-        None,
-        10.0,
-        "%g",
-        key="default_km",
-        placeholder="never guessed",
-        help="For links with neither a stated length nor coordinates.",
-    )
+    with left:
+        first = NAMES.index("germany50")
+        name = _select("Or a public network", "public", NAMES, index=first, disabled=bool(file))
+    with right:
+        about = "For links with neither a stated length nor coordinates."
+        default_km = _number(
+            "default_km",
+            None,
+            0.001,
+            limits.MAX_KM,
+            step=10.0,
+            placeholder="never guessed",
+            help=about,
+        )
     return file or name, default_km
 
 
 def _traffic(topology: Topology | None) -> dict[str, Any]:
     file, choices = _file("traffic"), traffic_choices(topology)
     left, right = st.columns(2)
-    pattern = left.selectbox("Or spread it", choices, 0, choices.__getitem__, disabled=bool(file))
-    about = "Or type your own: a mix such as `100/400`, weights as in `100:3/400:1`, or a range."
-    rates = right.selectbox(
-        LABELS["bit_rates"], BIT_RATE_CHOICES, key="bit_rates", help=about, accept_new_options=True
-    )
+    with left:
+        key = f"pattern_{len(choices)}"  # a network's own demands come first, once it is read
+        pattern = _select(
+            "Or spread it", key, choices, format_func=choices.get, disabled=bool(file)
+        )
+    with right:
+        about = "Or type your own: a mix as in `100/400`, weights as in `100:3/400:1`, or a range."
+        rates = _select(
+            LABELS["bit_rates"], "bit_rates", BIT_RATE_CHOICES, help=about, accept_new_options=True
+        )
     return {"traffic": file or pattern, "bit_rates": rates}
 
 
 def _load() -> dict[str, float]:
     left, right = st.columns(2)
-    if left.selectbox("Load", ("Find it for me", "I know it"), key="load_mode") == "I know it":
-        most = limits.MAX_LOAD
-        load = right.number_input(LABELS["load"], 0.001, most, 500.0, 50.0, "%g", key="load")
-        return {"load": load}
-    lowest, highest = 100 * LOWEST_BLOCKING, 100 * HIGHEST_BLOCKING
-    about = "The share of requests that ksp-ff, the usual first-fit heuristic, should reject."
-    blocking = right.number_input(
-        LABELS["blocking"], lowest, highest, 1.0, 0.5, "%g", key="blocking", help=about
-    )
-    return {"blocking": blocking / 100}
+    with left:
+        is_known = _select("Load", "load_mode", ("Find it for me", "I know it")) == "I know it"
+    with right:
+        if is_known:
+            return {"load": _number("load", 500.0, 0.001, limits.MAX_LOAD, step=50.0)}
+        lowest, highest = 100 * LOWEST_BLOCKING, 100 * HIGHEST_BLOCKING
+        about = "The share of requests that ksp-ff, the usual first-fit heuristic, should reject."
+        return {"blocking": _number("blocking", 1.0, lowest, highest, step=0.5, help=about) / 100}
 
 
 def _spectrum() -> dict[str, Any]:
     keys: dict[str, Any] = {}
     with st.expander("Spectrum, modulation and routes"):
         left, right = st.columns(2)
-        keys["slots"] = left.number_input(LABELS["slots"], 1, limits.MAX_SLOTS, 320, key="slots")
-        keys["spectrum"] = right.selectbox(LABELS["spectrum"], ("shared", "per-direction"))
-        keys["k"] = left.number_input(LABELS["k"], 1, limits.MAX_K, 5, key="k")
-        keys["route_order"] = right.selectbox(LABELS["route_order"], ("km", "hops"))
-        keys["guard_slots"] = left.number_input(
-            LABELS["guard_slots"],
-            0,
-            limits.MAX_SLOTS,
-            None,
-            placeholder="1, or 0 with transceivers",
-            key="guard_slots",
-        )
-        keys["max_km"] = right.number_input(
-            LABELS["max_km"], 1.0, limits.MAX_KM, None, 100.0, "%g", placeholder="none"
-        )
+        with left:
+            keys["slots"] = _number("slots", 320, 1, limits.MAX_SLOTS)
+            keys["k"] = _number("k", 5, 1, limits.MAX_K)
+            usual = "1, or 0 with transceivers"
+            keys["guard_slots"] = _number(
+                "guard_slots", None, 0, limits.MAX_SLOTS, placeholder=usual
+            )
+        with right:
+            keys["spectrum"] = _select(LABELS["spectrum"], "spectrum", ("shared", "per-direction"))
+            keys["route_order"] = _select(LABELS["route_order"], "route_order", ("km", "hops"))
+            keys["max_km"] = _number(
+                "max_km", None, 1.0, limits.MAX_KM, step=100.0, placeholder="none"
+            )
         formats = MODULATION_CHOICES
-        table = st.selectbox("Modulation formats", formats, 0, formats.__getitem__)
+        table = _select("Modulation formats", "formats", formats, format_func=formats.get)
         keys["modulations"] = _file("modulations") or table
         keys["routes"] = _file("routes")
     return keys
@@ -173,11 +199,17 @@ def _files(title: str, *keys: str) -> dict[str, Any]:
         return {key: _file(key) for key in keys}
 
 
-def _outcome(found: Preview) -> None:
-    st.markdown(found.headline)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Save as", found.scenario.topology.name, max_chars=60, width=210)
-        if st.button("Open in Live", icon=":material/play_circle:", type="primary", key="to_live"):
-            state.open_page("live", Place(found.save(name)))
-        if st.button("Train agents on it", icon=":material/science:", key="to_studies"):
-            state.open_page("studies", Place(found.save(name)))
+def _save(topology: Topology, asked: object, found: Preview | None) -> None:
+    """A click that comes with a newly typed value waits for that value's preview."""
+    key = f"save_as_{topology.name}"
+    name = st.text_input(
+        "Save as", topology.name, max_chars=60, key=key, persist_state="session", width=210
+    )
+    if st.button("Open in Live", icon=":material/play_circle:", type="primary", key="to_live"):
+        st.session_state.wish = asked, "live"
+    if st.button("Train agents on it", icon=":material/science:", key="to_studies"):
+        st.session_state.wish = asked, "studies"
+    if found:
+        wished_for, page = st.session_state.pop("wish", (None, ""))
+        if wished_for == asked:
+            state.open_page(page, Place(found.save(name)))

@@ -22,7 +22,7 @@ from xrlcore.policies.registry import PolicyName
 def run_bar(policy: bool = True, traffic: bool = True) -> Run:
     """Show the choices that matter to the page, and return the viewer's run."""
     run = state.run()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(key="run_bar", horizontal=True, vertical_alignment="bottom"):
         width = min(max(60 + 8 * len(run.scenario), 170), 300)
         _select("Study", "scenario", run.scenario, serving.scenario_names(), _open_scenario, width)
         if policy:

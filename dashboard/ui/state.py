@@ -60,6 +60,7 @@ CHOICES = {
     "src": "scenario",
     "dst": "scenario",
     "gbps": "scenario",
+    "routes": "scenario",
 }
 
 

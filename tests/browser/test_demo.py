@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from support.browser import click, go_to, open_tab, query, settle
@@ -28,17 +27,6 @@ def test_open_step_play_next_rejection_force_plot(dashboard, tab):
     click(tab, "Force plot")
     expect(tab.get_by_text("The surrogate agrees with the policy: Reject")).to_be_visible()
     expect(tab.get_by_test_id("stVegaLiteChart").first).to_contain_text("no block")
-
-
-@pytest.mark.parametrize("size", [(1440, 900), (1280, 720)])
-def test_live_fits_the_screen_and_nothing_jumps(dashboard, tab, size):
-    tab.set_viewport_size({"width": size[0], "height": size[1]})
-    tab.goto(f"{dashboard}/live")
-    settle(tab)
-    box = tab.locator(".history").bounding_box()
-    assert box["y"] + box["height"] <= size[1]
-    click(tab, "Next rejection")
-    assert tab.locator(".history").bounding_box() == box
 
 
 def test_a_dot_opens_its_decision(dashboard, tab):

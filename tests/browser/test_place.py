@@ -84,3 +84,26 @@ def test_a_page_carries_on_by_itself_after_a_restart(tab):
         assert tab.locator(".routes").inner_text() == seen
         click(tab, "Step")
         assert query(tab, "request") == "3401"
+
+
+def test_uploads_and_settings_outlast_a_visit_elsewhere(dashboard, tab, tmp_path):
+    file = tmp_path / "ring.csv"
+    file.write_text("from,to,km\nA,B,100\nB,C,100\nC,A,100\n")
+    tab.goto(f"{dashboard}/network?view=bring-your-own")
+    tab.locator("input[type=file]").first.set_input_files(file)
+    expect(tab.get_by_text("ring: 3 nodes")).to_be_visible()
+    choose(tab, "Load", "I know it")
+    tab.get_by_label("Erlang").fill("77")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_text("At 77 Erlang")).to_be_visible()
+    go_to(tab, "Live")
+    back(tab)
+    expect(tab.get_by_text("ring: 3 nodes")).to_be_visible()
+    expect(tab.get_by_text("At 77 Erlang")).to_be_visible()
+
+    tab.get_by_label("Erlang").fill("88")
+    tab.get_by_role("button", name="Open in Live").click()
+    expect(tab.get_by_label("Load (Erlang)")).to_have_value("88")
+    back(tab)
+    click(tab, "Remove")
+    expect(tab.get_by_text("germany50: 50 nodes")).to_be_visible()

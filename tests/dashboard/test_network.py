@@ -31,7 +31,7 @@ def test_a_pairs_routes(k):
     assert len(rows) == k
     assert rows.iloc[0].tolist() == ["Route 1", 300, 1, "16QAM", 3, "Ithaca → College Park"]
     to = next(box for box in app.selectbox if box.label == "To")
-    assert "two different nodes" in text_of(finish(to.set_value(11).run()))
+    assert "two different nodes" in text_of(finish(to.set_value("Ithaca").run()))
 
 
 def test_from_uploads_to_a_saved_study():
@@ -80,3 +80,10 @@ def test_names_stay_text_in_the_explorer_and_its_table(tmp_path):
     assert b",=" not in (tmp_path / "links.csv").read_bytes()
     again = read_topology(tmp_path / "links.csv")
     assert (again.labels, again.links) == (topology.labels, topology.links)
+
+
+def test_explore_opens_a_public_network():
+    app = open_page("network", network="germany50", src="Hamburg", dst="Muenchen")
+    assert "50 nodes, 88 links" in text_of(app)
+    assert "Erlang" not in text_of(app)
+    assert all(path.startswith("Hamburg") for path in app.dataframe[0].value["Through"])

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
@@ -106,3 +107,8 @@ def choose(tab, label, option):
 def go_to(tab, name):
     tab.get_by_test_id("stTopNavLink").filter(has_text=name).click()
     settle(tab, slow_parts=False)
+
+
+def unreadable(tab):
+    """The texts that are too small, cut short or overprinted."""
+    return tab.evaluate(Path(__file__).with_name("unreadable.js").read_text(encoding="utf-8"))

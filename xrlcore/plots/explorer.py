@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from xrlcore.network.positions import node_positions
@@ -31,7 +32,10 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
     ends = {route.nodes[end] for route in routes.values() for end in (0, -1)}
     size = max(1.0, len(labels) / 60) ** 0.5
     graph = Network(directed=True)  # an undirected one searches all its edges for each new one
-    for at, (x, y) in enumerate(node_positions(topology, 760 * size, 440 * size).tolist()):
+    points = node_positions(topology, 700 * size, 350 * size)
+    if not few:  # names are wide, so a crowded network is drawn wider than it is
+        points = points * [min(700 * size / max(np.ptp(points[:, 0]), 1), 2), 1]
+    for at, (x, y) in enumerate(points.tolist()):
         about = f"{labels[at]} (id {topology.nodes[at].id})"
         colour, radius = (route_colour(0), 10) if at in ends else (NEUTRAL, 6 if few else 4)
         graph.add_node(at, labels[at], color=colour, size=radius, x=x, y=y, title=about)
@@ -69,7 +73,7 @@ def describe(topology: Topology) -> str:
     )
 
 
-def scenario_facts(scenario: Scenario) -> list[str]:
+def scenario_facts(scenario: Scenario, with_traffic: bool = True) -> list[str]:
     """Plain text, which may hold users' names."""
     sharing = "in each direction" if scenario.spectrum != "shared" else "for both directions"
     formats = [
@@ -80,13 +84,14 @@ def scenario_facts(scenario: Scenario) -> list[str]:
     rates = [rate for rate, _ in scenario.bit_rates]
     mix = " to ".join(dict.fromkeys(f"{rate:g}" for rate in (min(rates), max(rates))))
     real = f" ({scenario.real_load:,.0f} real)" if scenario.truncate_holding else ""
-    return [
+    facts = [
         f"{plural(scenario.slots, 'slot')} a link, {sharing}. A lightpath adds "
         f"{plural(scenario.guard_slots, 'guard slot')}.",
         f"{some(formats, 8)}.{limit}",
         f"{scenario.load:,g} Erlang{real} in requests of {mix} Gb/s, spread "
         f"{'by a traffic matrix' if scenario.traffic else 'evenly over all pairs'}.",
     ]
+    return facts if with_traffic else facts[:-1]
 
 
 def route_table(topology: Topology, routes: Sequence[Route], bit_rate: float) -> pd.DataFrame:
