@@ -8,7 +8,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rivals import Standing, leaders, route_list_effect, standings
 from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
-from xrlcore.policies.registry import ANY_SLOT
+from xrlcore.policies.registry import ANY_SLOT, PolicyName
 from xrlcore.report.route_list import route_list_sentence
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
@@ -19,9 +19,10 @@ _NEAR = 10_000  # requests in which Home looks for a rejection to draw
 def show_contest(agent: Standing, rival: Standing, routes: str) -> None:
     is_free = agent.freedom == ANY_SLOT
     change = None if agent.change is None else f"{agent.change:+.0%} against {rival.policy}"
+    mean = f", mean of {agent.seeds} seeds" if agent.seeds > 1 else ""
     own, other = st.columns(2)
     own.metric(
-        f"{'Priced agent' if is_free else f'Best PPO agent ({agent.policy})'} rejects",
+        f"Agent {escape_markdown(agent.policy)} rejects{mean}",
         percent(agent.value.mean),
         change if agent.is_clear else "no clear difference",
         delta_color="inverse" if agent.is_clear else "off",
@@ -41,11 +42,16 @@ def show_contest(agent: Standing, rival: Standing, routes: str) -> None:
 
 
 def show_figures(study: Study | None) -> None:
+    """The viewer's agent, and the best one of the other freedom, each against its rival."""
     measured = Measurements(study) if study else None
-    found = leaders(standings(measured)) if measured else []
+    everyone = standings(measured) if measured else []
+    shown = [one for one in everyone if one.policy == PolicyName.parse(run.policy).base]
+    found = leaders(shown + everyone)
     if not study or not measured or not any(leader.rival for leader in found):
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
+    if run.trace or run.open_scenario().fingerprint != study.scenario.fingerprint:
+        st.markdown(":orange[These figures are for the study's own setting, not for your changes.]")
     for leader in found:
         if leader.rival:
             show_contest(leader, leader.rival, plural(study.scenario.k, "route"))

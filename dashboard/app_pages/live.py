@@ -1,7 +1,5 @@
 """Live: step a policy through requests, and watch the spectrum fill."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from ui import changes, fields, show, state, transport
@@ -17,7 +15,7 @@ from xrlcore.sim.replay import next_disagreement
 def rival_of(run: Run) -> Run | None:
     """The second policy, on the same requests, if the viewer chose one."""
     name = "".join(state.chosen("versus")[-1:])
-    return replace(run, policy=serving.check_policy(run, name)) if name else None
+    return run.vary(policy=serving.check_policy(run, name)) if name else None
 
 
 def find_disagreement(start: int, within: int) -> int | None:
@@ -58,8 +56,6 @@ def live() -> None:
     with st.container(key="live", gap=None):
         with fields.form("transport", horizontal=True, vertical_alignment="center", gap="xsmall"):
             controls(run, bool(rival))
-        with st.container():  # always there, so that the picture below is not built anew
-            changes.banner()
         show_runs([run, rival] if rival else [run])
 
 
@@ -68,4 +64,6 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     fields.select(
         "Side by side with", "versus", names, format_func=lambda name: name or "nobody", width=170
     )
+with st.container(key="live_banner"):  # outside the fragment, since Undo may change the row above
+    changes.banner()
 live()

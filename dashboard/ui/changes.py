@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -21,22 +22,17 @@ def banner(sentence: str | None = None) -> None:
     with st.container(key="banner", horizontal=True, vertical_alignment="center", gap="xsmall"):
         if before:
             _say(left_behind_sentence(before.run, run))
-            _button("Undo", on_click=state.switch, args=(before.run, before.request))
+            _button("Undo", lambda: state.switch(before.run, before.request))
             return
         _say(sentence or changes_sentence(run))
-        _button("Undo", on_click=_undo, args=(len(run.interventions) - 1,))
+        _button("Undo", lambda: state.go(state.run().undo()))
         if len(run.interventions) > 1:
-            _button(f"Undo all {len(run.interventions)}", on_click=_undo, args=(0,))
+            _button("Undo all", lambda: state.go(replace(state.run(), interventions=())))
 
 
 def _say(sentence: str) -> None:
     st.markdown(f":material/science: {escape_markdown(sentence)}", width="stretch")
 
 
-def _button(label: str, **options: object) -> None:
-    st.button(label, type="tertiary", icon=":material/undo:", **options)  # type: ignore[arg-type]
-
-
-def _undo(kept: int) -> None:
-    run = state.run()
-    state.go(replace(run, interventions=run.interventions[:kept]))
+def _button(label: str, undo: Callable[[], None]) -> None:
+    st.button(label, on_click=undo, type="tertiary", icon=":material/undo:")

@@ -86,21 +86,20 @@ def _file(key: str) -> Path | None:
     return upload(field.label, key, field.suffixes, field.about, field.large)
 
 
-def _select(label: str, key: str, options: Iterable[str], **extra: Any) -> str:
+def _select(label: str, key: str, options: Iterable[Any], **extra: Any) -> Any:
     """Like the uploads, the settings outlast a visit to another page."""
-    chosen: str = st.selectbox(label, list(options), key=key, persist_state="session", **extra)
-    return chosen
+    return st.selectbox(label, list(options), key=key, persist_state="session", **extra)
 
 
 def _number(key: str, initial: float | None, low: float, high: float, **extra: Any) -> Any:
     """A whole number if `low` is one. With no `initial` value, it may stay empty."""
+    extra.setdefault("format", "%d" if isinstance(low, int) else "%g")
     return fields.number_input(
         LABELS[key],
         key,
         initial,
         min_value=low,
         max_value=high,
-        format="%d" if isinstance(low, int) else "%g",
         required=initial is not None,
         persist_state="session",
         **extra,
@@ -183,14 +182,15 @@ def _real_network() -> dict[str, Any]:
     with st.expander("Transceivers, fibres and what is lit"):
         keys: dict[str, Any] = {key: _file(key) for key in REAL_NETWORK_FILES}
         left, right = st.columns(2)
-        keys["slot_ghz"] = left.selectbox(LABELS["slot_ghz"], (12.5, 6.25), key="slot_ghz")
-        keys["start_thz"] = right.number_input(
-            LABELS["start_thz"], 100.0, 400.0, 191.325, 0.0125, "%.5f", key="start_thz"
-        )
-        for key, column in (("margin_db", left), ("add_drop_gsnr_db", right)):
-            keys[key] = column.number_input(
-                LABELS[key], 0.0, 100.0, None, 0.5, "%g", key=key, placeholder="none, or GNPy's"
+        unset = {"step": 0.5, "placeholder": "none, or GNPy's"}
+        with left:
+            keys["slot_ghz"] = _select(LABELS["slot_ghz"], "slot_ghz", (12.5, 6.25))
+            keys["margin_db"] = _number("margin_db", None, 0.0, 100.0, **unset)
+        with right:
+            keys["start_thz"] = _number(
+                "start_thz", 191.325, 100.0, 400.0, step=0.0125, format="%.5f"
             )
+            keys["add_drop_gsnr_db"] = _number("add_drop_gsnr_db", None, 0.0, 100.0, **unset)
     return keys
 
 

@@ -55,9 +55,7 @@ def _open_scenario(name: str) -> None:
 
 
 def _open_policy(name: str) -> None:
-    run = state.run()
-    kept = tuple(event for event in run.interventions if event.kind != "release")
-    state.switch(replace(run, policy=name, interventions=kept), state.place().request)
+    state.switch(state.run().vary(policy=name), state.place().request)
 
 
 def _policy(run: Run) -> None:
@@ -103,7 +101,13 @@ def _versions(study: Study, variant: str) -> dict[str, str]:
 
 
 def _open_seed(seed: int) -> None:
-    state.switch(replace(state.run(), seed=seed, interventions=()), state.place().request)
+    state.switch(state.run().vary(seed=seed), state.place().request)
+
+
+def _open_load(load: float) -> None:
+    """The warm-up grows with the load, so this starts anew, unless there are changes to look at."""
+    run = state.run()
+    state.switch(run.at_load(load), state.request() if run.interventions else None)
 
 
 def _traffic(run: Run) -> None:
@@ -135,7 +139,7 @@ def _traffic(run: Run) -> None:
         number_input,
         "run_load",
         float(scenario.load),
-        lambda new: state.switch(state.run().at_load(new)),
+        _open_load,
         label=f"Load (Erlang{real})",
         min_value=1e-6,
         max_value=MAX_LOAD,

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect
 
 from support.browser import choose, click, go_to, query, serve, settle
+from xrlcore.locations import study_folders
+from xrlcore.pipeline.study import Study
 
 
 def back(tab):
@@ -107,3 +109,41 @@ def test_uploads_and_settings_outlast_a_visit_elsewhere(dashboard, tab, tmp_path
     back(tab)
     click(tab, "Remove")
     expect(tab.get_by_text("germany50: 50 nodes")).to_be_visible()
+
+
+def test_changes_are_kept_or_named_and_can_be_undone(dashboard, tab):
+    banner = tab.locator(".st-key-banner")
+    tab.goto(f"{dashboard}/live?policy=ksp-ff&do=release:3290:3280&do=cut:3301:9:10&request=3295")
+    click(tab, "Intervene")
+    click(tab, "Inject")
+    expect(tab.locator(".verdict")).to_contain_text("injected")
+    expect(banner).to_contain_text("Pittsburgh – Atlanta cut at request 3,302")
+    click(tab, "Undo")
+    expect(banner).to_contain_text("Pittsburgh – Atlanta cut at request 3,301")
+
+    tab.get_by_role("button", name="Increment").last.click()
+    expect(banner).to_contain_text("Not carried over to this run: the lightpath of request 3,280")
+    assert (query(tab, "set"), query(tab, "do")) == ("load=550", "cut:3301:9:10")
+    click(tab, "Undo")
+    expect(tab.get_by_label("Load (Erlang)")).to_have_value("500")
+    go_to(tab, "Why")
+    tab.get_by_text("All decisions").click()
+    expect(banner).to_contain_text("released at request 3,290")
+    click(tab, "Undo all")
+    assert "do=" not in tab.url
+
+
+def test_start_uses_the_typed_settings(dashboard, tab):
+    tab.goto(f"{dashboard}/studies?policy=ksp-ff")
+    tab.get_by_text("Quick", exact=True).click()
+    settle(tab)
+    tab.get_by_label("Name", exact=True).fill("Sverige nät")
+    seeds = tab.get_by_role("spinbutton", name="Seeds", exact=True)
+    seeds.fill("0")
+    click(tab, "Start")
+    assert "Sverige nät" not in study_folders()
+    seeds.fill("2")
+    tab.get_by_role("button", name="Start").click()
+    tab.get_by_role("button", name="Cancel").click()
+    expect(tab.get_by_text("Cancelled", exact=True)).to_be_visible()
+    assert Study("Sverige nät").settings.seeds == 2

@@ -10,6 +10,7 @@ from xrlcore.pipeline.evidence.records import blocking_records
 from xrlcore.pipeline.explained import explained_run
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
+from xrlcore.plots.route_table import Side, shown_routes
 from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.scenario import Scenario
@@ -22,6 +23,22 @@ def test_home_shows_the_study_s_figures_and_leads_to_a_rejection(page):
     assert percent(best["blocking"]) in [metric.value for metric in app.metric]
     next(button for button in app.button if "rejection" in button.label).click().run()
     assert not Run().replay().moment(int(app.query_params["request"])).accepted
+
+
+def test_home_headlines_the_agent_that_it_shows_and_names_the_load(page):
+    app = page("home", set="load=700")
+    assert app.metric[0].label.startswith("Agent masked rejects, mean of")
+    for said in ("at 700 Erlang, decided just now by masked", "not for your changes"):
+        assert said in text_of(app)
+    assert page("home", policy="allowed").metric[0].label.startswith("Agent allowed")
+
+
+def test_home_says_so_when_there_is_no_rejection_to_show(page):
+    app = page("home", policy="ksp-ff", set="load=1")
+    assert "No rejection in the next 10,000 requests" in text_of(app)
+    next(button for button in app.button if "rejection" in button.label).click().run()
+    assert app.toast[0].value.startswith("No rejection in the next")
+    assert "request" not in app.query_params
 
 
 def test_live_steps_rewinds_and_jumps(page):
@@ -64,6 +81,15 @@ def test_live_finds_where_two_policies_disagree(page):
         len({Run(policy=name).replay().moment(number).action for name in ("ksp-ff", "sp-ff")}) == 2
     )
     assert "sp-ff: " in text_of(app)
+
+
+def test_side_by_side_a_route_has_one_row_and_one_colour():
+    replays = [Run(policy=name).replay() for name in ("priced", "ksp-ff")]
+    for number in range(3200, 3260):
+        sides = [Side(replay, replay.moment(number)) for replay in replays]
+        shown = shown_routes(sides)
+        assert len({route.nodes for route, _ in shown}) == len({colour for _, colour in shown}) == 5
+        assert all(side.picked[0] in [route for route, _ in shown] for side in sides if side.picked)
 
 
 def test_live_shows_link_prices(page):

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.plots.cost_charts import options_chart, parts_chart
 from xrlcore.plots.curves import curve_charts
 from xrlcore.plots.export import chart_data
-from xrlcore.plots.live_view import route_table
+from xrlcore.plots.route_table import Side, route_table, shown_routes
 from xrlcore.policies.cost.policy import Mscl
 from xrlcore.policies.cost.priced import Priced, starting_parameters
 from xrlcore.report.why.reasons import by_cost
@@ -39,7 +38,8 @@ def test_the_bars_add_up_to_the_costs():
 
 def test_the_live_table_gives_costs_in_place_of_probabilities():
     moment = first(agent(), "accepted")
-    costs, table = costs_of(moment), route_table(moment, check_routes(moment))
+    sides = [Side(Replay(moment.policy, PoissonTraffic(SCENARIO)), moment)]
+    costs, table = costs_of(moment), route_table(sides, shown_routes(sides))
     assert "Cost (points)" in table
     assert (
         f"<td>{moment.slot}</td>" in table.partition('<tr class="chosen"')[2].partition("</tr>")[0]

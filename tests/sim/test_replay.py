@@ -58,6 +58,28 @@ def test_an_injected_request_moves_later_ones_up():
     )
 
 
+def test_an_earlier_intervention_keeps_the_later_ones_with_their_requests():
+    run = with_events("cut:60:8:9", "change:60:1:2:77", "release:80:70", "release:90:50")
+    injected = run.intervene(Intervention.parse("inject:60:3:4:400"))
+    spelt = [
+        "cut:60:8:9",
+        "change:61:1:2:77",
+        "release:81:71",
+        "release:91:50",
+        "inject:60:3:4:400",
+    ]
+    assert [str(event) for event in injected.interventions] == spelt
+    assert [injected.replay().moment(number).bit_rate for number in (60, 61)] == [400, 77]
+    assert injected.undo() == run
+
+
+def test_only_a_release_is_tied_to_its_policy_and_traffic():
+    run = with_events("cut:60:8:9", "release:80:70")
+    for other in (run.vary(policy="sp-ff"), run.vary(seed=6), run.at_load(700)):
+        assert other.interventions == run.interventions[:1]
+    assert run.vary(seed=run.seed) == run.at_load(500) == run
+
+
 def test_shared_snapshots_do_not_change_an_intervened_run():
     RUN.replay().moment(6000)
     run = with_events(

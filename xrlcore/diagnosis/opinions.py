@@ -47,7 +47,7 @@ def in_this_state(run: Run, moment: Moment, name: str) -> Opinion:
 def from_the_start(run: Run, number: int, name: str, progress: Progress = silent) -> Opinion:
     """What became of the request when another policy handled the same traffic from request 0."""
     try:
-        moment = replace(run, policy=name).replay().moment(number, progress)
+        moment = run.vary(policy=name).replay().moment(number, progress)
     except InputError as error:
         return Opinion(name, None, problem=str(error))
     route = moment.routes[moment.action] if moment.accepted else None

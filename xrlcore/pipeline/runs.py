@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache
 
@@ -155,21 +155,42 @@ class Run:
         return replay
 
     def intervene(self, event: Intervention) -> Run:
-        """This run with one more intervention. Those that come later in time are dropped."""
-        if event.kind == "inject":  # it takes the place of whatever had its number
-            earlier = [old for old in self.interventions if old.at < event.at]
-        else:
-            earlier = [old for old in self.interventions if old.at <= event.at]
-        return replace(self, interventions=(*earlier, event))
+        """This run with one more intervention. The others stay with their requests."""
+        others = self.interventions
+        if event.kind == "inject":
+            # A link that is cut at this very number is cut for the injected request too.
+            others = tuple(
+                old.renumbered(event.at + 1 if old.kind in ("cut", "repair") else event.at, 1)
+                for old in others
+            )
+        return replace(self, interventions=(*others, event))
+
+    def undo(self) -> Run:
+        """This run without the intervention that was added last."""
+        if not self.interventions:
+            return self
+        *others, last = self.interventions
+        if last.kind == "inject":
+            others = [old.renumbered(last.at + 1, -1) for old in others]
+        return replace(self, interventions=tuple(others))
+
+    def vary(self, **changes: Any) -> Run:
+        """This run with another policy, seed or overrides, and the interventions that still apply.
+
+        There a request places another lightpath or none, so only an inventory's releases stay.
+        """
+        if (run := replace(self, **changes)) == self:
+            return self
+        kept = tuple(e for e in self.interventions if e.kind != "release" or e.name)
+        return replace(run, interventions=kept)
 
     def at_load(self, load: float) -> Run:
-        """The same run with other traffic, to which its interventions no longer apply."""
         others = tuple(pair for pair in self.overrides if pair.partition("=")[0].strip() != "load")
-        run = replace(self, overrides=others, interventions=())
+        run = self.vary(overrides=others)
         with suppress(InputError):  # a scenario's file may leave the load to an override
             if load == run.open_scenario().load:
                 return run
-        return replace(run, overrides=(*others, f"load={load:.15g}"))
+        return self.vary(overrides=(*others, f"load={load:.15g}"))
 
     def command(self, verb: str, *extra: str) -> str:
         """The `xrl` command for this run. Empty if it holds an object, which no command can."""

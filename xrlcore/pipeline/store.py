@@ -24,6 +24,7 @@ from xrlcore.pipeline.task import Files, Task, to_json
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import PRESETS
 from xrlcore.sim.scenario import Scenario
+from xrlcore.text import clean_name
 
 THINNED = "thinned"
 """A file that marks a result from which `lean` deleted something."""
@@ -36,11 +37,15 @@ _LIBRARIES = (
 
 
 def free_study_folder(name: str) -> Path:
-    """A place among the user's studies, with a name that no study or scenario has."""
-    stem = re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "study"
-    taken, root = {*PRESETS, *NAMES, *study_folders()}, user_folder() / "studies"
+    """A place among the user's studies, with a name that no study or scenario has.
+
+    The folder's name is the one that pages show, so it keeps its accents, capitals and spaces.
+    """
+    stem = re.sub(r"[^\w -]+", "-", clean_name(name))[:40].strip(" -") or "study"
+    taken = {one.casefold() for one in (*PRESETS, *NAMES, *study_folders())}
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(root / one for one in names if one not in taken and not os.path.lexists(root / one))
+    folders = (user_folder() / "studies" / one for one in names if one.casefold() not in taken)
+    return next(folder for folder in folders if not os.path.lexists(folder))
 
 
 def new_study_folder(name: str) -> Path:

@@ -18,7 +18,7 @@ WIDTH, HEIGHT = 600, 340
 _MARGIN = np.array([48.0, 24.0])
 _CROWDED = 26  # nodes; beyond this, only those that matter now are named
 _LABEL_CHARACTERS = 18
-_PIXEL = WIDTH / 430  # in the map's units, at the smallest width that a page gives it
+_PIXEL = WIDTH / 420  # in the map's units, at the smallest width that a page gives it
 
 
 class DrawnRoute(NamedTuple):
@@ -152,7 +152,7 @@ def _geometry(topology: Topology) -> tuple[Points, Points, list[list[float]]]:
     written = np.repeat(points, 10, axis=0) if is_small else points  # a node counts as ten dots
     for index, label in enumerate(topology.labels):
         half = _half_size(label)
-        options = np.clip(points[index] + sides * (half + 10), half, box - half)
+        options = np.clip(points[index] + sides * (half + 10), 1.15 * half, box - 1.15 * half)
         places[index] = _clearest(options, half, np.concatenate([ink, written]))
         if is_small:
             written = np.concatenate([written, _dots(places[index], half)])

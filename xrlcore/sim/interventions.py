@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import TYPE_CHECKING, Literal, cast
 from urllib.parse import quote as escape
@@ -74,6 +74,12 @@ class Intervention:
         if self.placed_by >= self.at and str(self.placed_by) in names:
             return network.lightpath_named(str(self.placed_by))
         return self.placed_by
+
+    def renumbered(self, first: int, by: int) -> Intervention:
+        """The same intervention after the requests from `first` on have moved `by` numbers."""
+        at, placed_by = (n + by if n >= first else n for n in (self.at, self.placed_by))
+        is_numbered = self.kind == "release" and not self.name
+        return replace(self, at=at, placed_by=placed_by if is_numbered else 0)
 
     def __str__(self) -> str:
         fields = [self.kind, str(self.at), *(escape(node, safe="") for node in self.nodes)]

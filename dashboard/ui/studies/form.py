@@ -6,7 +6,7 @@ from typing import Any, get_origin
 
 import streamlit as st
 
-from ui import state
+from ui import fields, state
 from xrlcore import serving
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD
@@ -21,14 +21,15 @@ from xrlcore.policies.registry import AGENTS
 from xrlcore.text import duration, escape_markdown, plural
 
 _ON_TOP = ("variants", "seeds", "recipe")
+_KEPT: dict[str, Any] = {"persist_state": "session"}  # a draft outlasts a visit to another page
 
 
 def new_study() -> None:
     st.markdown("#### New study")
     st.caption("A study trains agents on one scenario, measures them, and explains them.")
     try:
-        proposal = _form()
-        _summary(proposal)
+        with fields.form("study"):
+            _summary(_form())
     except (InputError, OSError) as error:
         st.error(escape_markdown(error), icon=":material/error:")
 
@@ -44,7 +45,13 @@ def _form() -> Proposal:
         changes["seeds"] = _field("seeds", StudySettings(), "")
     about = "Quick is enough to see every page work, and too little to judge an agent."
     budget = right.segmented_control(
-        "Budget", ["Quick", "Full"], default="Full", required=True, key="budget", help=about
+        "Budget",
+        ["Quick", "Full"],
+        default="Full",
+        required=True,
+        key="budget",
+        help=about,
+        **_KEPT,
     )
     defaults = StudySettings(recipe=recipe)
     if budget == "Quick":
@@ -73,13 +80,18 @@ def _scenario() -> tuple[Run, str]:
         names.index(current.scenario) if current.scenario in names else 0,
         key=f"study_scenario_{current.scenario}",
         help="To train on a network of your own, save it on the Network page.",
+        **_KEPT,
     )
     run = Run(scenario, overrides=current.overrides if scenario == current.scenario else ())
     usual = float(run.open_scenario().load)
-    load = second.number_input(
-        "Load (Erlang)", 1e-6, MAX_LOAD, usual, 50.0, "%g", key=f"study_load_{scenario}_{usual}"
+    with second:
+        key, limits = f"study_load_{scenario}_{usual}", {"min_value": 1e-6, "max_value": MAX_LOAD}
+        load = fields.number_input(
+            "Load (Erlang)", key, usual, step=50.0, format="%g", **limits, **_KEPT
+        )
+    name = third.text_input(
+        "Name", suggested_name(scenario), max_chars=40, key=f"study_name_{scenario}", **_KEPT
     )
-    name = third.text_input("Name", suggested_name(scenario), max_chars=40)
     return run.at_load(load), name
 
 
@@ -89,6 +101,7 @@ def _field(key: str, defaults: StudySettings, scope: str, offered: list[str] | N
         "label": key.replace("_", " ").capitalize(),
         "key": f"study_{key}_{scope}",
         "help": field.description,
+        **_KEPT,
     }
     if isinstance(value, bool):
         return st.toggle(value=value, **shared)
@@ -98,7 +111,9 @@ def _field(key: str, defaults: StudySettings, scope: str, offered: list[str] | N
             for side in ("ge", "le")
         )
         step = max(10 ** (len(str(value)) - 2), 1)
-        return st.number_input(min_value=low, max_value=high, value=value, step=step, **shared)
+        return fields.number_input(
+            initial=value, min_value=low, max_value=high, step=step, **shared
+        )
     if key == "variants":
         choices = list(AGENTS)
         lines = (f"- **{name}**: {AGENTS[name].description}" for name in choices)
@@ -124,11 +139,9 @@ def _summary(proposal: Proposal) -> None:
             "then reload this page. The priced agent trains without it."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
+        is_started = st.button(
             "Start",
             key="start_study",
-            on_click=_start,
-            args=(proposal,),
             type="primary",
             icon=":material/play_arrow:",
             disabled=lacks_extra,
@@ -137,8 +150,8 @@ def _summary(proposal: Proposal) -> None:
             f"About **{duration(proposal.seconds())}** on {plural(core_count(), 'idle core')}. "
             f"It will be called **{escape_markdown(proposal.folder.name)}**."
         )
-    if refusal := st.session_state.pop("study_refusal", None):
-        st.error(escape_markdown(refusal), icon=":material/error:")
+    if is_started:
+        _start(proposal)
     st.caption("It carries on if you close this tab or stop the dashboard. The same, as a command:")
     st.code(proposal.command(), "sh", wrap_lines=True)
 
@@ -146,10 +159,7 @@ def _summary(proposal: Proposal) -> None:
 def _start(proposal: Proposal) -> None:
     # A second click on the same form, while its study runs, is a slip.
     earlier, folder = st.session_state.get("study_started", (None, None))
-    try:
-        if earlier == proposal and look(folder).state == "running":
-            raise InputError(f"This study is already running, as {folder.name!r}.")
-        if not state.view_only():
-            st.session_state.study_started = proposal, proposal.start()
-    except (InputError, OSError) as error:
-        st.session_state.study_refusal = str(error)
+    if earlier == proposal and look(folder).state == "running":
+        raise InputError(f"This study is already running, as {folder.name!r}.")
+    st.session_state.study_started = proposal, proposal.start()
+    st.rerun()

@@ -90,8 +90,8 @@ def _offer_early_agents(run: Run, seen: set[str]) -> None:
             if verdict not in seen and examples and verdict in examples:
                 st.button(
                     f"See an early agent that {mistake}",
-                    on_click=state.go,
-                    args=(replace(run, policy=examples[verdict]),),
+                    on_click=state.switch,
+                    args=(run.vary(policy=examples[verdict]), state.place().request),
                     icon=":material/school:",
                 )
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xrlcore.network.topology import Topology
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.interventions import Intervention
+from xrlcore.text import plural
 
 _LISTED = 2  # of the latest interventions; the others are counted
 
@@ -18,8 +19,8 @@ def changes_sentence(run: Run) -> str:
 def left_behind_sentence(old: Run, new: Run) -> str:
     """Which interventions did not come along from one run to another."""
     gone = [event for event in old.interventions if event not in new.interventions]
-    sentence = f"Left behind, as it belongs to the other run: {_listed(old, gone)}."
-    return f"{sentence} {changes_sentence(new)}" if new.interventions else sentence
+    kept = f" Kept: {plural(len(new.interventions), 'other change')}." if new.interventions else ""
+    return f"Not carried over to this run: {_listed(old, gone)}.{kept}"
 
 
 def _listed(run: Run, events: Sequence[Intervention]) -> str:
@@ -33,7 +34,8 @@ def _listed(run: Run, events: Sequence[Intervention]) -> str:
 def _clause(topology: Topology, event: Intervention) -> str:
     when = f"request {event.at:,}"
     if event.kind == "release":
-        return f"the lightpath of request {event.placed_by:,} released at {when}"
+        lightpath = event.name or f"the lightpath of request {event.placed_by:,}"
+        return f"{lightpath} released at {when}"
     if event.kind in ("cut", "repair"):
         link = topology.link_label(topology.link(*event.nodes))
         return f"{link} {'cut' if event.kind == 'cut' else 'repaired'} at {when}"
