@@ -145,5 +145,5 @@ def test_start_uses_the_typed_settings(dashboard, tab):
     seeds.fill("2")
     tab.get_by_role("button", name="Start").click()
     tab.get_by_role("button", name="Cancel").click()
-    expect(tab.get_by_text("Cancelled", exact=True)).to_be_visible()
+    expect(tab.get_by_role("button", name="Resume")).to_be_visible()
     assert Study("Sverige nät").settings.seeds == 2

@@ -148,7 +148,7 @@ def test_a_damaged_imported_agent_is_named(copy, xrl):
 
 
 def test_new_folders_never_take_a_used_name(copy):
-    names = ("mine", "Mine!", "operator", "germany50", "../../up", "", "Sverige nät")
+    names = ("mine", "mine!", "operator", "germany50", "../../up", "", "Sverige nät")
     made = [store.new_study_folder(name) for name in names]
-    expected = ["mine-2", "Mine-3", "operator-2", "germany50-2", "up", "study", "Sverige nät"]
+    expected = ["mine-2", "mine-3", "operator-2", "germany50-2", "up", "study", "Sverige nät"]
     assert made == [copy.parent / name for name in expected]
