@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 
 class Interval(NamedTuple):
@@ -31,20 +31,27 @@ def mean_interval(samples: ArrayLike, comparisons: int = 1) -> Interval:
     return Interval(mean, mean - half, mean + half)
 
 
-def rate_interval(events: ArrayLike, trials: ArrayLike) -> Interval:
+def rate_interval(events: ArrayLike, trials: ArrayLike, comparisons: int = 1) -> Interval:
     """The interval of a rate, from its counts in independent streams.
 
     It is Student's, widened where needed to the exact binomial one: streams that all saw no
     event do not prove a rate of zero.
     """
-    from scipy.special import betaincinv
+    return Interval(*map(float, rate_intervals(events, trials, comparisons)))
 
-    hits, total = int(np.sum(events)), int(np.sum(trials))
-    rate = hits / total
-    spread = mean_interval(np.divide(events, trials))
-    half = spread.high - spread.mean
-    low = float(betaincinv(hits, total - hits + 1, 0.025)) if hits else 0.0
-    high = float(betaincinv(hits + 1, total - hits, 0.975)) if hits < total else 1.0
-    return Interval(
-        rate, max(float(np.fmin(low, rate - half)), 0), min(float(np.fmax(high, rate + half)), 1)
-    )
+
+def rate_intervals(
+    events: ArrayLike, trials: ArrayLike, comparisons: int = 1
+) -> tuple[NDArray[np.float64], ...]:
+    """The same for counts by (stream, rate): the rates, their lower and their upper bounds."""
+    from scipy.special import betaincinv, stdtrit
+
+    hits, total, tail = np.sum(events, axis=0), np.sum(trials, axis=0), 0.025 / comparisons
+    rate, streams = hits / total, len(np.asarray(events))
+    half = np.zeros_like(rate)
+    if streams > 1:  # as a ratio of sums, so that streams may differ in size
+        squares = np.square(np.asarray(events) - rate * np.asarray(trials)).sum(axis=0)
+        half = stdtrit(streams - 1, 1 - tail) * np.sqrt(squares * streams / (streams - 1)) / total
+    low = np.where(hits > 0, betaincinv(hits, total - hits + 1, tail), 0)
+    high = np.where(hits < total, betaincinv(hits + 1, total - hits, 1 - tail), 1)
+    return rate, np.minimum(low, rate - half).clip(0), np.maximum(high, rate + half).clip(max=1)

@@ -118,8 +118,12 @@ def from_query(query: Mapping[str, Sequence[str]]) -> Place:
     if study is not None and study != served.study and study not in study_folders():
         raise unknown("study", study, study_folders())
     overrides = tuple(query.get("set", run.overrides))
-    for key in parse_overrides(set(overrides) - set(served.overrides)).keys() & FILE_KEYS:
-        raise InputError(f"A link cannot set {key!r}. Use the Network page, or `xrl dashboard`.")
+    for key, value in parse_overrides(set(overrides) - set(served.overrides)).items():
+        lists_fibres = key == "fibres" and isinstance(value, list)  # as a plan's link does
+        if key in FILE_KEYS and not lists_fibres:
+            raise InputError(
+                f"A link cannot set {key!r}. Use the Network page, or `xrl dashboard`."
+            )
     events = tuple(map(Intervention.parse, query.get("do", ())))
     run = replace(run, study=study, overrides=overrides, interventions=events)
     policy = check_policy(run, last.get("policy") or _default_policy(run))

@@ -5,6 +5,8 @@ import sys
 import pandas as pd
 import pytest
 
+from xrlcore import Run
+
 
 @pytest.mark.parametrize("policy", ["random", "masked"])
 def test_a_log_is_a_trace_that_gives_itself_back(xrl_json, tmp_path, policy):
@@ -167,3 +169,12 @@ def test_what_a_function_prints_stays_out_of_the_json(xrl_json, own_files, monke
     (own_files / f"chatty_{verb}.py").write_text(source)
     monkeypatch.syspath_prepend(own_files)
     assert xrl_json(verb, "mine.toml", "--policy", f"chatty_{verb}:f", *options)
+
+
+def test_interventions_are_those_of_the_replay(xrl, xrl_json):
+    events = "cut:0:1:2", "inject:1800:3:4:400", "repair:2000:1:2"
+    options = ["deeprmsa", "--policy", "ksp-ff", *(f"--do={event}" for event in events)]
+    figures = xrl_json("simulate", *options, "--requests", 1000)
+    replay = Run("deeprmsa", "ksp-ff", interventions=events).replay()
+    assert figures["blocking"] == replay.log(replay.warm_up, replay.warm_up + 1000).rejected.mean()
+    assert "comes after the last request" in xrl("simulate", *options, "--requests", 10)[2]

@@ -7,7 +7,7 @@ import pytest
 from xrlcore.errors import InputError
 from xrlcore.network.builtin import DEEPRMSA_DEMANDS
 from xrlcore.sim.presets import load_scenario, parse_overrides
-from xrlcore.sim.traffic import pair_weights
+from xrlcore.sim.traffic import PoissonTraffic, pair_weights
 
 
 @pytest.fixture
@@ -158,3 +158,22 @@ def test_a_rate_that_fills_its_slots_exactly_takes_no_more(triangle, bits, bit_r
     network = triangle(modulations=[["shaped", bits]], guard_slots=0).network()
     assert network.route(0).slots_needed(bit_rate) == 4
     assert network.widths(np.arange(2), [bit_rate]).tolist() == [[4], [4]]
+
+
+def test_a_what_if_does_not_move_a_load_that_is_given_as_blocking():
+    usual = triangle(load="20%", slots=10)
+    for change in ({"fibres": [["A", "B", 2]]}, {"surge": "A"}):
+        changed = triangle(load="20%", slots=10, **change)
+        assert changed.load == usual.load
+        assert changed.fingerprint != usual.fingerprint
+
+
+def test_a_surge_doubles_one_node_s_requests_and_no_others():
+    def rates(scenario):
+        requests = PoissonTraffic(scenario).take(200_000)[0]
+        pairs = np.bincount(requests["src"] + requests["dst"])[1:]  # A-B, A-C and B-C
+        return pairs / requests["arrival"][-1]
+
+    np.testing.assert_allclose(rates(triangle(surge="A")) / rates(triangle()), [2, 2, 1], rtol=0.02)
+    with pytest.raises(InputError, match="Unknown node"):
+        triangle(surge="Z")

@@ -30,4 +30,13 @@ SeedOption = Annotated[int, Option("--seed", help="Fixes the traffic.")]
 TraceOption = Annotated[
     str | None, Option("--trace", metavar="FILE", help="Requests to use instead of random ones.")
 ]
+DoOption = Annotated[
+    list[str] | None,
+    Option(
+        "--do",
+        metavar="INTERVENTION",
+        help="What if: change:N:SRC:DST:GBPS, release:N:PLACED_BY, cut:N:NODE:NODE, "
+        "repair:N:NODE:NODE or inject:N:SRC:DST:GBPS, just before request N. Repeatable.",
+    ),
+]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

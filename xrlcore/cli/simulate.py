@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from xrlcore.cli.options import (
+    DoOption,
     JsonOption,
     PolicyOption,
     ScenarioArgument,
@@ -18,7 +19,7 @@ from xrlcore.cli.options import (
 from xrlcore.cli.output import print_json, progress_bar, say
 from xrlcore.files import DECISION_LOG
 from xrlcore.limits import MAX_THREADS
-from xrlcore.text import percent
+from xrlcore.text import percent, some
 
 
 def simulate(
@@ -30,6 +31,7 @@ def simulate(
     ] = None,
     seed: SeedOption = 0,
     trace: TraceOption = None,
+    do: DoOption = None,
     log: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write every decision of one stream.")
     ] = None,
@@ -43,11 +45,11 @@ def simulate(
     """Run a policy, and report its blocking with a 95% interval."""
     from xrlcore.pipeline.runs import Run
 
-    run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace)
+    run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, do or ())
     if log:
         run.check_output(log, DECISION_LOG)
     model = run.open_scenario()
-    traffic = run.traffic() if trace is not None or log else None
+    traffic = run.traffic() if trace is not None or log or do else None
 
     from xrlcore.sim.evaluate import evaluate
 
@@ -63,6 +65,7 @@ def simulate(
             requests,
             seed,
             traffic=traffic,
+            interventions=run.interventions,
             record=record,
             threads=threads,
             progress=progress,
@@ -84,5 +87,6 @@ def simulate(
     say(f"Verdicts: {', '.join(mix)}")
     if not trace:
         real = f" ({model.real_load:.4g} after truncation)" if model.truncate_holding else ""
-        say(f"Load: {model.load:g} Erlang{real}")
+        surge = f", before doubling the traffic of {some(model.surge)}" if model.surge else ""
+        say(f"Load: {model.load:g} Erlang{real}{surge}")
     say(f"Speed: {result.requests_per_second:,.0f} requests a second")

@@ -114,6 +114,10 @@ class Topology(Frozen):
             raise InputError(f"No link joins {a!r} and {b!r}.")
         return found
 
+    def link_ids(self, index: int) -> tuple[str, str]:
+        link = self.links[index]
+        return self.nodes[link.a].id, self.nodes[link.b].id
+
     def link_label(self, index: int) -> str:
         link = self.links[index]
         return f"{self.labels[link.a]} – {self.labels[link.b]}"

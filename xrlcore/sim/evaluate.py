@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -16,10 +16,12 @@ from xrlcore.intervals import Interval, rate_interval
 from xrlcore.jit import kernel
 from xrlcore.limits import MAX_REQUESTS, MAX_THREADS
 from xrlcore.progress import Progress, silent
+from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
+from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import PoissonTraffic, Traffic, single_stream
+from xrlcore.sim.traffic import NO_LOAD, PoissonTraffic, Traffic, single_stream
 
 STREAMS = 10
 DEFAULT_REQUESTS = 200_000
@@ -96,6 +98,7 @@ def evaluate(
     seed: int = 0,
     *,
     traffic: Traffic | None = None,
+    interventions: Sequence[Intervention] = (),
     record: Recorder | None = None,
     simulator: Callable[[Policy, int], Simulator] = Simulator.for_policy,
     threads: int = 1,
@@ -103,9 +106,9 @@ def evaluate(
 ) -> Evaluation:
     """Count `requests` decisions of a policy on its scenario.
 
-    They are shared among independent streams, unless `traffic` or `record` asks for a single
-    one: that is cut into stretches instead, whose means give the interval. Policies evaluated
-    with one seed meet the same requests. `threads` changes only the time taken.
+    They are shared among independent streams, unless `traffic`, `interventions` or `record` asks
+    for a single one: that is cut into stretches instead, whose means give the interval. Policies
+    evaluated with one seed meet the same requests. `threads` changes only the time taken.
     """
     if not isinstance(policy, Policy):
         raise InputError(
@@ -117,11 +120,17 @@ def evaluate(
     threads = whole_number("threads", threads, 1, MAX_THREADS)
     if traffic is not None:
         traffic = single_stream(traffic, policy.scenario)
-    elif record:
+    elif record or interventions:
         traffic = PoissonTraffic(policy.scenario, seed)
-    if traffic and traffic.length:
-        requests = min(requests or traffic.length, traffic.length)
+    replay = Replay(policy, traffic, interventions) if traffic and interventions else None
+    if traffic and traffic.length is not None:
+        length = replay.length if replay else traffic.length
+        if not length:
+            raise InputError(NO_LOAD)
+        requests = min(requests or length, length)
     requests = requests or DEFAULT_REQUESTS
+    if replay:
+        _check_in_time(interventions, replay.warm_up + requests)
     rows = min(STREAMS, requests)
     quotas = (requests + np.arange(rows)[::-1]) // rows
     tally = np.zeros((rows, len(VERDICTS)), int), np.zeros((rows, policy.network.k), int)
@@ -138,14 +147,19 @@ def evaluate(
         ]
     simulated = requests + sum(source.warm_up * source.streams for source, _ in jobs)
 
-    abandoned = threading.Event()
+    abandoned, done = threading.Event(), {source: 0 for source, _ in jobs}
 
     def work(source: Traffic, stream_rows: list[list[int]], count: int) -> None:
-        machine = simulator(policy, source.streams)
-        for log in chunks(machine, policy, source, count, features=record is not None):
+        features = record is not None
+        if replay:
+            logs = replay.chunks(count, _CHUNK, features)
+        else:
+            logs = chunks(simulator(policy, source.streams), policy, source, count, features)
+        for log in logs:
             if abandoned.is_set():
                 return
-            first = machine.number - log.requests.shape[1]
+            first = done[source]
+            done[source] += log.requests.shape[1]
             if record:
                 record(first, log.select(0))
             for stream, own_rows in enumerate(stream_rows):
@@ -155,7 +169,7 @@ def evaluate(
                     counts = tally[0][row], tally[1][row], gbps[row]
                     _count(log.requests[part], log.decisions[part], *counts)
                     begin += quotas[row]
-            progress(min(sum(job.taken * job.streams for job, _ in jobs) / simulated, 1))
+            progress(min(sum(done[job] * job.streams for job, _ in jobs) / simulated, 1))
 
     # Compile, or load the compiled kernels, before the clock starts.
     nothing = simulator(policy, jobs[0][0].streams).run(policy, jobs[0][0].take(0))
@@ -171,6 +185,15 @@ def evaluate(
         finally:
             abandoned.set()  # or Ctrl-C would wait for the other threads to finish
     return Evaluation(*tally, gbps, simulated, time.perf_counter() - started)
+
+
+def _check_in_time(interventions: Sequence[Intervention], stop: int) -> None:
+    last = max(interventions, key=lambda event: event.at)
+    if last.at >= stop:
+        raise InputError(
+            f"{quote(str(last))} comes after the last request simulated, {stop - 1:,}. "
+            "Simulate more requests."
+        )
 
 
 @kernel

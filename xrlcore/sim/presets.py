@@ -100,10 +100,10 @@ def named_files(source: str | None, overrides: Mapping[str, Any]) -> list[Path]:
 
 
 def _scenario(
-    settled: dict[str, Any], written: dict[str, Any], overrides: dict[str, Any]
+    settled: dict[str, Any], in_file: dict[str, Any], overrides: dict[str, Any]
 ) -> Scenario:
     """`settled` keys are as a scenario holds them, and the others as a user writes them."""
-    before, written = settled | written, written | overrides
+    before, written = settled | in_file, in_file | overrides
     for key in written:
         if key not in KEYS:
             raise unknown("key", key, KEYS)
@@ -116,7 +116,13 @@ def _scenario(
     _check_grid_is_kept(settled, written)
     scenario = _resolve(settled, written, topology)
     load = written.get("load")
-    return _at_blocking(scenario, load) if _is_blocking(load) else scenario
+    if not _is_blocking(load):
+        return scenario
+    # Overriding these asks what they do to blocking, so the load must not make up for them.
+    others = {key: value for key, value in overrides.items() if key not in ("fibres", "surge")}
+    if others.keys() != overrides.keys():
+        return scenario.replace(load=_scenario(settled, in_file, others).load)
+    return _at_blocking(scenario, load)
 
 
 def _written(source: str | Path) -> dict[str, Any]:

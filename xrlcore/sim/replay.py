@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -172,6 +172,12 @@ class Replay:
         blocks = range(start // BLOCK, max(stop - 1, start) // BLOCK + 1)
         logs = [self._block_log(block, progress) for block in blocks]
         return Log.join(logs).select(slice(start % BLOCK, start % BLOCK + stop - start))
+
+    def chunks(self, count: int, size: int, features: bool = False) -> Iterator[Log]:
+        """The first `count` requests, at most `size` at a time. No snapshot is kept."""
+        cursor = self._seek(0, silent)
+        for stop in range(size, count + size, size):
+            yield from self._advance(cursor, min(stop, count), features)
 
     def find(
         self,

@@ -38,6 +38,7 @@ class Scenario(Frozen):
     spectrum: Literal["shared", "per-direction"] = "shared"
     traffic: tuple[Demand, ...] | None = None  # None: uniform over the connected pairs
     load: float = Field(default=0.0, ge=0, le=limits.MAX_LOAD)  # 0: no random traffic
+    surge: tuple[str, ...] = Field((), max_length=10)  # nodes whose traffic doubles, beyond `load`
     mean_holding: float = Field(default=25.0, ge=1e-6, le=1e9)
     truncate_holding: bool = False
     bit_rates: tuple[tuple[BitRate, Weight], ...] = Field(
@@ -67,6 +68,11 @@ class Scenario(Frozen):
         if isinstance(values, dict) and values.get("transceivers"):
             return {"guard_slots": 0} | values
         return values
+
+    @field_validator("surge", mode="before")
+    @classmethod
+    def _as_names(cls, value: Any) -> Any:
+        return tuple(map(str, value if isinstance(value, list | tuple) else [value]))
 
     @field_validator("slot_ghz")
     @classmethod
@@ -106,6 +112,8 @@ class Scenario(Frozen):
         for src, dst, weight in self.traffic or ():
             if src not in nodes or dst not in nodes or not 0 <= weight <= 1e100:
                 raise ValueError(f"'traffic' has the impossible demand {(src, dst, weight)}")
+        for name in self.surge:
+            self.topology.position(name)
         for path in self.routes or ():
             if not 2 <= len(set(path)) == len(path) or not all(h in hops for h in pairwise(path)):
                 names = [self.topology.nodes[node].id if node in nodes else node for node in path]
@@ -165,7 +173,7 @@ class Scenario(Frozen):
     @property
     def warm_up(self) -> int:
         """Requests left out of every figure. They span over five mean holding times."""
-        return 100 * math.ceil((6 * self.load + 200) / 100)
+        return 100 * math.ceil((6 * self.load * 2 ** len(self.surge) + 200) / 100)
 
     def network(self, k: int | None = None, order: RouteOrder | None = None) -> Network:
         """The network with the scenario's candidate routes, or with a policy's own list."""

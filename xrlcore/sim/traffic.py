@@ -119,10 +119,14 @@ def _choice(weights: Array) -> _Choice:
 def _process(scenario: Scenario) -> _Process:
     if not scenario.load:
         raise InputError(NO_LOAD)
-    weights = pair_weights(scenario)
+    weights, load = pair_weights(scenario), scenario.load
+    for node in map(scenario.topology.position, scenario.surge):
+        load *= 1 + (weights[node].sum() + weights[:, node].sum()) / weights.sum()
+        weights[node] *= 2
+        weights[:, node] *= 2
     bit_rates, rate_weights = np.array(scenario.bit_rates).T.copy()
     return _Process(
-        mean_gap=scenario.mean_holding / scenario.load,
+        mean_gap=scenario.mean_holding / load,
         mean_holding=scenario.mean_holding,
         kept=1 - math.exp(-TRUNCATE_AT) if scenario.truncate_holding else 1.0,
         pair=_choice(weights[weights > 0]),
