@@ -160,7 +160,7 @@ def test_a_rate_that_fills_its_slots_exactly_takes_no_more(triangle, bits, bit_r
     assert network.widths(np.arange(2), [bit_rate]).tolist() == [[4], [4]]
 
 
-def test_a_what_if_does_not_move_a_load_that_is_given_as_blocking():
+def test_a_what_if_does_not_move_a_load_that_is_given_as_blocking(triangle):
     usual = triangle(load="20%", slots=10)
     for change in ({"fibres": [["A", "B", 2]]}, {"surge": "A"}):
         changed = triangle(load="20%", slots=10, **change)
@@ -168,7 +168,7 @@ def test_a_what_if_does_not_move_a_load_that_is_given_as_blocking():
         assert changed.fingerprint != usual.fingerprint
 
 
-def test_a_surge_doubles_one_node_s_requests_and_no_others():
+def test_a_surge_doubles_one_node_s_requests_and_no_others(triangle):
     def rates(scenario):
         requests = PoissonTraffic(scenario).take(200_000)[0]
         pairs = np.bincount(requests["src"] + requests["dst"])[1:]  # A-B, A-C and B-C
