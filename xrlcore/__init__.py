@@ -15,12 +15,20 @@ if TYPE_CHECKING:
     from xrlcore.pipeline.explained import explanations as explanations
     from xrlcore.pipeline.runs import Run as Run
     from xrlcore.pipeline.settings import StudySettings as StudySettings
+    from xrlcore.pipeline.steps.step import Step as Step
+    from xrlcore.pipeline.steps.table import register_step as register_step
     from xrlcore.pipeline.study import Study as Study
     from xrlcore.policies.function import FunctionPolicy as FunctionPolicy
     from xrlcore.policies.heuristics import Heuristic as Heuristic
+    from xrlcore.policies.registry import PolicyKind as PolicyKind
+    from xrlcore.policies.registry import register_policy as register_policy
+    from xrlcore.policies.registry import register_variant as register_variant
+    from xrlcore.policies.variants import Variant as Variant
     from xrlcore.sim.evaluate import evaluate as evaluate
     from xrlcore.sim.interventions import Intervention as Intervention
+    from xrlcore.sim.policy import Policy as Policy
     from xrlcore.sim.presets import load_scenario as load_scenario
+    from xrlcore.sim.scenario import Scenario as Scenario
 
 _MODULES = {
     "Diagnosis": "diagnosis.diagnosis",
@@ -28,13 +36,21 @@ _MODULES = {
     "Heuristic": "policies.heuristics",
     "InputError": "errors",
     "Intervention": "sim.interventions",
+    "Policy": "sim.policy",
+    "PolicyKind": "policies.registry",
     "Run": "pipeline.runs",
+    "Scenario": "sim.scenario",
+    "Step": "pipeline.steps.step",
     "Study": "pipeline.study",
     "StudySettings": "pipeline.settings",
+    "Variant": "policies.variants",
     "evaluate": "sim.evaluate",
     "explanations": "pipeline.explained",
     "load_scenario": "sim.presets",
     "read_topology": "network.readers",
+    "register_policy": "policies.registry",
+    "register_step": "pipeline.steps.table",
+    "register_variant": "policies.registry",
     "run_study": "pipeline.execution.run_study",
     "study_results": "pipeline.evidence.records",
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.studies import files_of
+from support.studies import FORMAT_1, files_of
 from xrlcore.errors import StudyError
 from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs
@@ -127,6 +127,22 @@ def test_a_damaged_manifest_is_named_and_its_results_can_be_saved(copy, xrl, rer
         assert MANIFEST in error
     (copy / MANIFEST).unlink()  # as the message advises
     assert rerun(copy) == set()
+
+
+@pytest.mark.parametrize("source", ["format 1", "today's"])
+@pytest.mark.parametrize(
+    ("part", "key"),
+    [("scenario", "load"), ("scenario", "slots"), ("settings", "requests"), ("settings", "steps")],
+)
+def test_an_edited_manifest_is_damage(copy, tmp_path, source, part, key):
+    folder = copy if source == "today's" else shutil.copytree(FORMAT_1, tmp_path / "old")
+    content = json.loads((folder / MANIFEST).read_bytes())
+    (folder / MANIFEST).write_text(json.dumps(content, indent=7))
+    assert Study(folder).finished()  # its layout does not matter
+    content[part][key] += 1
+    (folder / MANIFEST).write_text(json.dumps(content))
+    with pytest.raises(StudyError, match=r"damaged.*It was edited"):
+        Study(folder)
 
 
 def test_a_newer_format_is_refused_and_left_alone(copy, xrl):

@@ -4,13 +4,17 @@ import shutil
 
 import pytest
 
-from support.studies import BUDGET, SCENARIO, InlineWorkers, files_of
+from support.studies import BUDGET, SCENARIO, InlineWorkers, files_of, grid_search
 from xrlcore.errors import InputError, StudyError
 from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import study_results
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.methods import TUNED
 from xrlcore.pipeline.study import Study
+from xrlcore.policies.registry import VARIANTS
+
+MASKED = VARIANTS["masked"]
 
 
 def of_masked(*steps):
@@ -62,6 +66,27 @@ def test_a_changed_setting_redoes_just_what_depends_on_it(copy, rerun, change, r
     assert ran >= of_masked(*redone)
     assert not ran & of_masked(*kept)
     assert rerun(copy) == set()  # going back costs nothing
+
+
+def _changed(method, **changes):
+    return method.model_copy(update=changes)
+
+
+@pytest.mark.parametrize(
+    ("change", "redone", "kept"),
+    [
+        ({"recipe": _changed(TUNED, learning_rate=1e-3)}, "train", None),
+        ({"variants": [_changed(MASKED, reward=MASKED.reward | {"no_room": -2})]}, "train", None),
+        ({"grid_search": grid_search(lightgbm={"rounds": [3]})}, "fit", "collect"),
+        ({"rule_counts": (2, 3)}, "rules", "fit"),
+        ({"checkpoint_forest": {"n_estimators": 2}}, "maturity", "fit"),
+    ],
+)
+def test_a_changed_method_is_recorded_and_redoes_its_step(tiny, copy, rerun, change, redone, kept):
+    ran = rerun(copy, **change)
+    assert f"masked-0/{redone}" in ran
+    assert f"masked-0/{kept}" not in ran
+    assert Study(copy).settings == tiny.settings.replace(**change) != tiny.settings
 
 
 def test_results_of_old_settings_are_not_shown_for_new_ones(copy, rerun):

@@ -2,11 +2,13 @@
 
 import time
 from concurrent.futures import Future
+from pathlib import Path
 
 from xrlcore.pipeline.methods import GRID_SEARCH
 from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Work, execute
 
+FORMAT_1 = Path(__file__).parents[1] / "data" / "study-v1"
 SCENARIO = ("deeprmsa", "--set", "slots=24", "--set", "load=40", "--set", "k=2")
 BUDGET = ("--steps", "2000", "--rows", "1000", "--explained-rows", "20", "--requests", "1000")
 

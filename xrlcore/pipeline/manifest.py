@@ -61,7 +61,7 @@ def read_manifest(path: Path) -> Manifest:
             is_intact = content["checksum"] == _checksum_of(content)
         if is_intact or not manifest.steps:
             return manifest
-        cause = "It was edited, and no longer describes the study's results. Undo the edit, or:"
+        cause = "It was edited, and no longer describes the study's results."
     except StudyError:
         raise
     except ValidationError as error:
