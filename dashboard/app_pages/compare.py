@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from ui import compare, show
+from ui import compare, fields, show
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.policies.registry import PolicyName
-from xrlcore.report.sections import VIEWS
+from xrlcore.report.sections.parts import Choices
 from xrlcore.report.study import setting, study_page
+from xrlcore.report.views import VIEWS, sections_of
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=180):
@@ -26,7 +27,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         on_click="ignore",
         icon=":material/download:",
     )
-view = show.views(list(VIEWS))
-choices = compare.choose(view, measured, PolicyName.parse(run.policy).base)
-if compare.fill_in(view, measured):
-    compare.show_sections(VIEWS[view](measured, choices))
+view = VIEWS[show.views(list(VIEWS))]
+choices = compare.choose(view.topics, measured, Choices(policy=PolicyName.parse(run.policy).base))
+compare.show_sections(sections_of(compare.ready(view.topics, measured), measured, choices))
+if fields.toggle("Show the appendix", "appendix"):
+    choices = compare.choose(view.appendix, measured, choices, view.topics)
+    if sections := sections_of(view.appendix, measured, choices):
+        compare.show_sections(sections, lead=False)
+    else:
+        st.caption("This study has nothing more on this question.")

@@ -2,73 +2,79 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ui import background, show, state
+from ui import background, fields, show, state
 from ui.surrogate import choose_target
 from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.step import Step
-from xrlcore.pipeline.steps.table import EXPLAIN, FIT, LOADS, RULES, SCORE
+from xrlcore.pipeline.steps.table import EXPLAIN, FIT, RULES
 from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.report.parts import Section
-from xrlcore.report.sections import ABOUT_ONE
 from xrlcore.report.sections.parts import Choices
+from xrlcore.report.views import Topic
 from xrlcore.serving import Served
 from xrlcore.text import escape_markdown, some
 
-_MEASURABLE: dict[str, Step[Any]] = {"Blocking": SCORE, "Decisions": SCORE, "Load": LOADS}
 
-
-def choose(view: str, measured: Measurements, policy: str) -> Choices:
-    """Offer the choices that this view heeds, if the study has anything to choose from."""
-    choices, picked = Choices(policy=policy), dict[str, Any]()
+def choose(
+    topics: list[Topic], measured: Measurements, choices: Choices, offered: Sequence[Topic] = ()
+) -> Choices:
+    """Add the choices that these topics heed, less those of the topics already `offered`."""
+    heeded = {name for topic in topics for name in topic.heeds}
+    heeded -= {name for topic in offered for name in topic.heeds}
+    steps = [topic.about_one for topic in topics if topic.about_one]
     with st.container(horizontal=True):
-        if view in ABOUT_ONE and (names := list(measured.by_policy(ABOUT_ONE[view]))):
-            first = names.index(choices.policy_among(names))
-            picked["policy"] = st.selectbox("Policy", names, first, key="compare_policy", width=170)
-        if view in ("Fidelity", "Importance", "Seeds", "Tests") and measured.of(FIT):
-            picked["target"] = choose_target()
-        if view in ("Importance", "Seeds") and measured.of(EXPLAIN):
-            first = list(FAMILIES).index(replace(choices, **picked).family_in(measured))
-            picked["family"] = st.selectbox(
+        if steps and (names := list(measured.by_policy(steps[0]))):
+            policy = fields.select("Policy", "agent", names, choices.policy_among(names), width=170)
+            choices = replace(choices, policy=policy)
+        if "target" in heeded and measured.of(FIT):
+            choices = replace(choices, target=choose_target())
+        if "family" in heeded and measured.of(EXPLAIN):
+            family = fields.select(
                 "Surrogate",
-                list(FAMILIES),
-                first,
-                FAMILIES.__getitem__,
-                key="compare_family",
+                "family",
+                FAMILIES,
+                choices.family_in(measured),
+                format_func=FAMILIES.__getitem__,
                 help="One family for all agents, because families share out credit differently.",
                 width=170,
             )
-        if view == "Rules" and measured.of(RULES):
+            choices = replace(choices, family=family)
+        if "rules" in heeded and measured.of(RULES):
             counts = measured.settings.rule_counts
-            first = counts.index(choices.rules) if choices.rules in counts else 0
-            picked["rules"] = st.selectbox("At most", counts, first, "{} rules".format, width=130)
-    return replace(choices, **picked)
+            usual = choices.rules if choices.rules in counts else None
+            label = "{} rules".format
+            most = fields.select("At most", "rules", counts, usual, format_func=label, width=130)
+            choices = replace(choices, rules=most)
+    return choices
 
 
-def fill_in(view: str, measured: Measurements) -> bool:
+def fill_in(step: Step[Any], measured: Measurements) -> bool:
     """Simulate whom the study lacks, in the background. False while there is nothing to show."""
-    if not (step := _MEASURABLE.get(view)):
-        return True
     lacking = measured.lacking(step, Served.current().policies)
     # The quick heuristics go together. Any other policy may be slow, or fail, on its own.
     quick = [name for name in lacking if name in first_fit_heuristics()]
     for names in filter(None, [quick, *([name] for name in lacking if name not in quick)]):
         key = "compare", step.name, measured.identity, *names
-        label = f"Simulating {some(names)}"
-        measured.add(
-            step, background.later(key, label, partial(measured.measure, step, names)) or {}
-        )
+        measure = partial(measured.measure, step, names)
+        measured.add(step, background.later(key, f"Simulating {some(names)}", measure) or {})
     return bool(measured.of(step))
 
 
-def show_sections(sections: list[Section]) -> None:
-    for index, section in enumerate(sections):
+def ready(topics: list[Topic], measured: Measurements) -> list[Topic]:
+    return [one for one in topics if not one.on_the_spot or fill_in(one.on_the_spot, measured)]
+
+
+def show_sections(sections: list[Section], lead: bool = True) -> None:
+    """With `lead`, the first answer stands as the page's headline."""
+    for index, section in enumerate(sections, 0 if lead else 1):
         if index:
             st.markdown(f"#### {escape_markdown(section.title)}", anchors=False)
         if not section.parts:

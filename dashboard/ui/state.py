@@ -45,6 +45,7 @@ CHOICES = {
     "min_gbps": "scenario",
     "max_gbps": "scenario",
     # Compare
+    "appendix": "page",
     "agent": "scenario",
     "family": "visit",
     "rules": "visit",

@@ -11,6 +11,7 @@ from xrlcore.intervals import mean_interval
 from xrlcore.pipeline.evidence.blocking import pooled
 from xrlcore.pipeline.evidence.importance import effective_routes, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.agents import checkpoint_stages, final_stage
 from xrlcore.pipeline.evidence.paper.claims import FEATURE_6, paper_claims
 from xrlcore.pipeline.evidence.rivals import route_list_effect, standings
 from xrlcore.pipeline.evidence.seeds import contrast
@@ -20,8 +21,9 @@ from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons, Score
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.route_list import route_list_sentence
-from xrlcore.report.sections import VIEWS
+from xrlcore.report.sections import features
 from xrlcore.report.sections.parts import Choices
+from xrlcore.report.sections.seeds import pairs
 from xrlcore.sim.features import FeatureTable
 
 RNG = np.random.default_rng(0)
@@ -43,6 +45,9 @@ def score(blocking):
         bitrate_blocking=blocking,
         verdicts={"accepted": 1 - blocking, "no_room": blocking, "wrong_route": 0, "declined": 0},
     )
+
+
+SCORES = {agent: score(0.3) for agent in agents()}
 
 
 def summary(importance, scale=1):
@@ -76,7 +81,7 @@ def invent(**steps):
 
 
 def verdicts(figures):
-    return {claim.name: claim.verdict for claim in paper_claims(figures)}
+    return {claim.name: claim.verdict for claim in paper_claims(final_stage(figures))}
 
 
 def test_the_pooled_interval_covers_the_truth_when_seeds_share_their_traffic():
@@ -119,9 +124,9 @@ def test_raw_shap_sizes_do_not_count_as_a_difference():
         score={agent: score(0.3) for agent in agents()},
     )
     assert verdicts(figures)["Variants differ"] == "does not hold"
-    sections = VIEWS["Seeds"](figures, Choices())
-    assert "The seed is enough" in sections[0].answer
-    for section in [*sections, *VIEWS["Importance"](figures, Choices())]:
+    sections = pairs(figures, Choices())
+    assert "The seed is enough" in sections[-1].answer
+    for section in [*sections, *features.importance(figures, Choices())]:
         assert section.parts[0].figure.to_dict()
     assert len(sections) == 3
 
@@ -162,7 +167,19 @@ def test_every_claim_can_hold_and_can_fail():
     assert false.pop("Variants differ") == "holds"
     assert set(true.values()) == {"holds"}
     assert set(false.values()) == {"does not hold"}
-    assert "-60" in paper_claims(world(True))[0].measured.replace("-59.9", "-60")
+    assert "-60" in paper_claims(final_stage(world(True)))[0].measured.replace("-59.9", "-60")
+
+
+def test_a_verdict_follows_the_checkpoints():
+    def at(step, blocking):
+        reasons = {"accuracy": 1, "importance": [1] * 28, "reject": None}
+        return Checkpoint(step=step, **dict(score(blocking)), **reasons)
+
+    rates = {"allowed": 0.40, "penalized": 0.40, "masked": 0.37}
+    maturity = {one: [at(0, 0.9), at(10, rates[one.name]), at(20, 0.37)] for one in agents()}
+    stages = checkpoint_stages(invent(maturity=maturity))
+    masking = {step: paper_claims(stage)[1].verdict for step, stage in stages.items()}
+    assert masking == {10: "holds", 20: "does not hold"}
 
 
 def test_one_seed_or_none_decides_nothing_about_a_variant():
@@ -173,14 +190,18 @@ def test_one_seed_or_none_decides_nothing_about_a_variant():
 
 
 def test_a_push_too_small_to_see_is_no_inset():
-    figures = invent(maturity={agent: [checkpoint([6, 8], 0.1)] for agent in agents()})
+    figures = invent(
+        score=SCORES, maturity={agent: [checkpoint([6, 8], 0.1)] for agent in agents()}
+    )
     assert verdicts(figures)["Inset III"] == "does not hold"
 
 
 @pytest.mark.parametrize("worthless", [{"step": 0}, {"follows": 0.1}])
 def test_random_weights_and_fitted_noise_are_no_evidence(worthless):
-    figures = invent(maturity={agent: [checkpoint([6, 8], 1, **worthless)] for agent in agents()})
-    claim = next(claim for claim in paper_claims(figures) if claim.name == "Inset IV")
+    figures = invent(
+        score=SCORES, maturity={agent: [checkpoint([6, 8], 1, **worthless)] for agent in agents()}
+    )
+    claim = next(claim for claim in paper_claims(final_stage(figures)) if claim.name == "Inset IV")
     assert claim.verdict == "cannot tell"
     assert "absent" in claim.measured
 

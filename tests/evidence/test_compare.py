@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from support.networks import topology_of
@@ -17,10 +18,11 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps.table import LOADS, SCORE
 from xrlcore.pipeline.study import Study
+from xrlcore.plots.export import to_latex
 from xrlcore.report.parts import Table
-from xrlcore.report.sections import VIEWS
 from xrlcore.report.sections.parts import Choices
-from xrlcore.report.study import study_page, study_sections
+from xrlcore.report.study import chapters, study_page
+from xrlcore.report.views import VIEWS, sections_of
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
 
@@ -49,6 +51,14 @@ def with_newer_heuristics(run):
     return measured
 
 
+def study_sections(measured):
+    return [section for chapter in chapters(measured).values() for section in chapter]
+
+
+def all_of(view, measured):
+    return sections_of([*view.topics, *view.appendix], measured, Choices())
+
+
 def words(sections):
     cells = (
         cell
@@ -64,10 +74,11 @@ def words(sections):
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_opens_with_its_answer(page, home, view):
     shutil.copytree(TINY, home / "tiny")
-    sections = VIEWS[view](with_newer_heuristics(Run("tiny")), Choices())
-    app = page("compare", scenario="tiny", view=view.lower())
+    sections = all_of(VIEWS[view], with_newer_heuristics(Run("tiny")))
+    app = page("compare", scenario="tiny", view=view.lower(), appendix="on")
     assert not app.error
-    assert all(section.answer in text_of(app) for section in sections)
+    assert sections
+    assert all(one.answer in text_of(app) for one in sections)
 
 
 @pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa"])
@@ -78,8 +89,8 @@ def test_no_figure_of_a_shipped_study_is_undefined(name):
 
 def test_choices_change_the_view(page, home):
     shutil.copytree(TINY, home / "tiny")
-    app = page("compare", scenario="tiny", view="importance")
-    finish(app.selectbox("compare_family").select("xgboost").run())
+    app = page("compare", scenario="tiny", view="features")
+    finish(app.selectbox("family").select("xgboost").run())
     finish(app.selectbox("target").select("action").run())
     assert "from XGBoost, imitating what the policy chose" in text_of(app)
 
@@ -93,7 +104,7 @@ def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_pa
     figures = with_newer_heuristics(Run(str(TINY)))
     assert "unfinished" not in text
     for view in VIEWS.values():
-        assert all(section.answer in text for section in view(figures, Choices()))
+        assert all(section.answer in text for section in all_of(view, figures))
     assert "What drives masked" in text
     assert "What priced has learned" in text
 
@@ -109,6 +120,7 @@ def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_pa
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["operator"], "--figures DIR"),
         (["operator", "--out", "mine.toml"], "end its name in .html"),
         (["operator", "--set", "load=9", "--out", "r.html"], "not made with 'load=9'"),
         (["operator", "--study", "nowhere", "--out", "r.html"], "Unknown study"),
@@ -128,7 +140,7 @@ def test_an_unfinished_study_shows_what_it_has(home, step):
     for result in list(folder.glob(f"results/*/{step}-*")):
         shutil.rmtree(result)
     figures = Measurements(Run("tiny"))
-    said = words([section for view in VIEWS.values() for section in view(figures, Choices())])
+    said = words([section for view in VIEWS.values() for section in all_of(view, figures)])
     assert "xrl run" in said
 
 
@@ -137,8 +149,8 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
     app = page("compare", scenario="bare")
     assert "With first fit" in text_of(app)
     assert len(app.table[0].value) == 7
-    assert "carries" in text_of(page("compare", scenario="bare", view="load"))
-    assert "no rules yet. Train agents" in text_of(page("compare", scenario="bare", view="rules"))
+    assert "carries" in text_of(app)
+    assert "no SHAP values yet. Train" in text_of(page("compare", scenario="bare", view="features"))
 
 
 @pytest.mark.parametrize(
@@ -150,10 +162,10 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
 )
 def test_one_verdict_alone_is_told_truly(home, changes, sentences):
     study = explained(home, triangle(**changes), lambda _, masks: masks.argmax(axis=1))
-    said = words(study_sections(Measurements(Run(study.name))))
-    assert all(sentence in said for sentence in sentences)
-    assert "no feature matters" in said
-    assert "nothing to test" in said
+    said = words([one for view in VIEWS.values() for one in all_of(view, Measurements(study))])
+    assert all(
+        sentence in said for sentence in [*sentences, "no feature matters", "nothing to test"]
+    )
 
 
 def explained(home, scenario, function):
@@ -169,10 +181,40 @@ def explained(home, scenario, function):
 
 def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home):
     explained(home, triangle(), lambda features, _: (features[:, 1] == 0) * 1)
-    app = page("compare", scenario="own", view="rules")
+    app = page("compare", scenario="own", view="features", appendix="on")
     assert f"the decisions of {ODD_NAME}" in text_of(app)
     shown = [*(element.value for element in app.markdown), app.table[0].value.to_csv()]
     assert not any(ODD_NAME in text for text in shown)
     source = study_page(Measurements(Run("own")))
     assert "<img" not in source
     assert f"Source is {ODD_NAME}" in html.unescape(source)
+
+
+def test_the_first_view_says_whether_the_variants_differ():
+    first = sections_of(
+        next(iter(VIEWS.values())).topics, Measurements(Run("operator")), Choices()
+    )[0]
+    assert first.title == "Do the variants really differ?"
+    assert [row["In"] for row in first.parts[0].rows] == ["blocking", "route use", "importance"]
+
+
+def test_figures_are_a_column_wide_and_replace_only_figures(xrl, xrl_json, tmp_path):
+    folder = tmp_path / "figures"
+    names = {Path(path).name for path in xrl_json("report", TINY, "--figures", folder)["figures"]}
+    assert {"fig1-fidelity.tex", "fig2-importance.pdf", "blocking.svg", "load.csv"} <= names
+    assert 'width="252pt"' in (folder / "blocking.svg").read_text(encoding="utf-8")[:400]
+    assert re.search(rb"MediaBox ?\[0 0 252 ", (folder / "fig2-importance.pdf").read_bytes())
+    importance = pd.read_csv(folder / "fig2-importance.csv")
+    assert (importance["feature"][6], importance["importance"].max()) == ("free_sl_path_0", 1)
+
+    (folder / "load.csv").write_text("my own measurements")
+    code, _, error = xrl("report", TINY, "--figures", folder)
+    assert (code, (folder / "load.csv").read_text()) == (2, "my own measurements")
+    assert "load.csv" in error
+
+
+def test_a_cell_never_becomes_a_latex_command():
+    table = to_latex(pd.DataFrame({"a_b": [r"\input{x} 5% & $"]}), "50%")
+    assert r"\textbackslash{}input\{x\} 5\% \& \$" in table
+    assert r"a\_b" in table
+    assert r"\caption{50\%}" in table

@@ -1,7 +1,7 @@
 """What is kept of fitting and explaining a surrogate. Cheap to import."""
 
 from statistics import fmean
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -35,6 +35,11 @@ class Fit(BaseModel):
 
     chosen: str
     families: dict[str, FamilyFit]
+
+    @classmethod
+    def of(cls, families: dict[str, FamilyFit]) -> Self:
+        chosen = max(families, key=lambda family: families[family].cross_validated)
+        return cls(chosen=chosen, families=families)
 
     @property
     def test(self) -> Fidelity:

@@ -44,10 +44,13 @@ def print_results(study: Study, as_json: bool) -> None:
         header = "policy", "seed", "blocking", "95% interval"
         print_table(header, map(_blocking_row, figures["blocking"]))
     if figures["surrogates"]:
-        say("Surrogates on the test split (* chosen on cross-validation; P precision, R recall)")
+        say("The chosen surrogates on the test split (P precision, R recall; --json has all)")
         columns = "policy", "seed", "target", "family", "accuracy (folds)", "macro F1 (folds)"
         rest = "route 1 P/R", "reject P/R", "too rare for F1"
-        print_table((*columns, *rest), map(_surrogate_row, figures["surrogates"]))
+        print_table(
+            (*columns, *rest),
+            (_surrogate_row(one) for one in figures["surrogates"] if one["chosen"]),
+        )
     if not figures["blocking"] and not figures["surrogates"]:
         say("This study has no results yet. `xrl run` makes them.")
 
@@ -74,7 +77,7 @@ def _surrogate_row(record: dict[str, Any]) -> list[object]:
         record["variant"],
         "" if record["seed"] is None else record["seed"],
         record["target"],
-        f"{record['family']}*" if record["chosen"] else record["family"],
+        record["family"],
         with_folds("accuracy"),
         with_folds("macro_f1"),
         of_class(0),

@@ -152,20 +152,29 @@ def lines(
     return alt.LayerChart(layer=layers, height=420)
 
 
-def grouped_bars(rows: pd.DataFrame, value: Measure) -> alt.LayerChart:
-    """Over each `label`, a bar for each `policy`, with whiskers from `low` to `high`."""
+def grouped_bars(rows: pd.DataFrame, value: Measure, title: str | None = None) -> alt.LayerChart:
+    """Over each `label`, a bar for each `policy`, at the mean of its rows.
+
+    Each row is a `seed`, and is drawn as a dot if there are several.
+    """
     labels, policies = list(dict.fromkeys(rows["label"])), _policies(rows)
     is_crowded = len(labels) > 12
-    names = alt.Axis(labelAngle=-40 * is_crowded, labelLimit=220, labelOverlap=False)
+    is_slanted = sum(map(len, labels)) > 100
+    names = alt.Axis(labelAngle=-40 if is_slanted else 0, labelLimit=220, labelOverlap=False)
     chart = alt.Chart(rows).encode(
-        alt.X("label:N", sort=labels, title=None, axis=names),
+        alt.X("label:N", sort=labels, title=title, axis=names),
         alt.XOffset("policy:N", sort=list(policies)),
-        tooltip=_tooltip(rows, value),
     )
-    return alt.layer(
-        chart.mark_bar().encode(_encoding(alt.Y, value, rows), _colour("policy", policies)),
-        chart.mark_rule(color=_INK, opacity=0.6).encode(y="low:Q", y2="high:Q"),
-    ).properties(height=440 if is_crowded else 300)
+    height = _encoding(alt.Y, value, rows)
+    bars = chart.transform_aggregate(
+        [{"op": "mean", "field": value.column, "as": value.column}], ["label", "policy"]
+    )
+    hover = _tooltip(rows[["label", "policy", value.column]], value)
+    layers = [bars.mark_bar().encode(height, _colour("policy", policies), tooltip=hover)]
+    if rows["seed"].nunique() > 1:
+        seeds = chart.mark_circle(color=_INK, size=12 if is_crowded else 30, opacity=0.7)
+        layers.append(seeds.encode(height, tooltip=_tooltip(rows, value)))
+    return alt.LayerChart(layer=layers, height=440 if is_slanted else 300)
 
 
 def strips(rows: pd.DataFrame, value: Measure, colours: Mapping[str, str]) -> alt.LayerChart:

@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
-
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.steps.step import Step
-from xrlcore.pipeline.steps.table import (
-    FIT,
-    LOADS,
-    SCORE,
-    STEPS,
-    TRAIN,
-)
+from xrlcore.pipeline.settings import OPTIONS
 from xrlcore.progress import Progress, part, silent
-from xrlcore.report.parts import Section, Table
+from xrlcore.report.parts import Section
 from xrlcore.report.render import render
-from xrlcore.report.sections import ABOUT_ONE, VIEWS
 from xrlcore.report.sections.explanations import explanations
-from xrlcore.report.sections.parts import Choices
+from xrlcore.report.views import VIEWS, for_every_policy
 from xrlcore.text import plural
 
-_ON_THE_SPOT: tuple[Step[Any], ...] = SCORE, LOADS
-_WITHOUT_AGENTS = ("Blocking", "Load", "Decisions")
+APPENDIX = "Appendix"
 
 
 def setting(measured: Measurements) -> str:
@@ -39,39 +27,32 @@ def setting(measured: Measurements) -> str:
     )
 
 
-def study_sections(measured: Measurements) -> list[Section]:
-    """Every view of the Compare page. Those about one policy are repeated for each."""
-    sections: dict[str, Section] = {}
-    has_agents = bool(measured.of(TRAIN)) or bool(measured.of(FIT))
-    for name, view in VIEWS.items():
-        if has_agents or name in _WITHOUT_AGENTS:
-            policies = measured.by_policy(ABOUT_ONE[name]) if name in ABOUT_ONE else ()
-            for policy in policies or [Choices.policy]:
-                for section in view(measured, Choices(policy=policy)):
-                    sections.setdefault(section.title, section)
-    return [*sections.values(), *_other_steps(measured)]
+def measure_what_lacks(measured: Measurements, progress: Progress = silent) -> None:
+    """Run the policies that the study has not measured."""
+    topics = [topic for view in VIEWS.values() for topic in view.topics]
+    steps = [topic.on_the_spot for topic in topics if topic.on_the_spot]
+    for index, step in enumerate(steps):
+        names = measured.lacking(step)
+        measured.add(step, measured.measure(step, names, part(progress, index, len(steps))))
 
 
-def _other_steps(measured: Measurements) -> Iterator[Section]:
-    """A table for each step that has no view of its own."""
-    for step in STEPS:
-        if step.columns and (results := measured.of(step)):
-            rows = [
-                {"Policy": subject.policy_name, **step.columns(result)}
-                for subject, result in results.items()
-            ]
-            title = step.name.replace("_", " ").capitalize()
-            yield Section(title, step.description, [Table(step.name, rows, "")])
+def chapters(measured: Measurements) -> dict[str, list[Section]]:
+    """The Compare page's views by question, then their appendices. Empty ones are left out."""
+    found = {view.question: for_every_policy(view.topics, measured) for view in VIEWS.values()}
+    found[VIEWS["Features"].question] += explanations(measured)
+    appendix = [topic for view in VIEWS.values() for topic in view.appendix]
+    found[APPENDIX] = for_every_policy(appendix, measured)
+    return {title: own for title, own in found.items() if any(one.parts for one in own)}
 
 
 def study_page(measured: Measurements, progress: Progress = silent) -> str:
-    """If the study has not scored them yet, policies are run now."""
-    for index, step in enumerate(_ON_THE_SPOT):
-        measured.add(step, measured.measure(step, measured.lacking(step), part(progress, index, 2)))
+    measure_what_lacks(measured, progress)
     return render(
         "study.html",
         name=measured.study.name if measured.study else measured.scenario.name,
         setting=setting(measured),
         study=measured.study,
-        sections=[*study_sections(measured), *explanations(measured)],
+        chapters=chapters(measured),
+        appendix=APPENDIX,
+        settings={name: getattr(measured.settings, name) for name in OPTIONS},
     )

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xrlcore.attribution.choices import FAMILIES, Target
 from xrlcore.attribution.results import ShapSummary
-from xrlcore.intervals import Interval, mean_interval
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import EXPLAIN
 from xrlcore.pipeline.task import Subject
@@ -49,11 +48,6 @@ def effective_routes(values: Array, columns: FeatureTable) -> float:
     """How evenly importance is spread: k if all routes matter alike, 1 if only one does."""
     parts = shares(np.bincount(columns.groups, values)[1 : columns.k + 1])
     return float(np.exp(-np.sum(parts[parts > 0] * np.log(parts[parts > 0]))))
-
-
-def over_seeds(seeds: Sequence[Array]) -> list[Interval]:
-    """For each column of values from 0 to 1. One seed has NaN bounds."""
-    return [Interval(*np.clip(mean_interval(column), 0, 1)) for column in np.transpose(seeds)]
 
 
 def rank_agreement(first: ArrayLike, second: ArrayLike) -> float | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from xrlcore.pipeline.evidence.importance import usual_family
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.agents import checkpoint_stages, final_stage
 from xrlcore.pipeline.evidence.paper.claims import paper_claims
 from xrlcore.pipeline.evidence.rivals import load_standings, standings
 from xrlcore.pipeline.evidence.seeds import contrasts
@@ -52,5 +53,10 @@ def evidence(study: Study) -> dict[str, Any]:
             for subject, sets in measured.of(RULES).items()
             for found in sets
         ],
-        "paper": [claim._asdict() for claim in paper_claims(measured)],
+        "paper": [claim._asdict() for claim in paper_claims(final_stage(measured))],
+        "paper_by_checkpoint": [
+            {"step": step, "name": claim.name, "verdict": claim.verdict, "measured": claim.measured}
+            for step, stage in checkpoint_stages(measured).items()
+            for claim in paper_claims(stage)
+        ],
     }

@@ -72,8 +72,7 @@ def fit_target(
         scores[family] = FamilyFit(parameters=parameters, folds=folds, test=tested)
         progress((index + 1) / len(families))
 
-    chosen = max(families, key=lambda family: scores[family].cross_validated)
-    return Fit(chosen=chosen, families=scores), models
+    return Fit.of(scores), models
 
 
 def fit(work: Work) -> Output:

@@ -177,11 +177,24 @@ MATURITY = Step(
     applies=lambda scope: scope.is_explained and scope.subject.seed is not None,
     seconds=lambda scope: 0.5 + scope.simulating(5 * scope.settings.requests),
 )
+IMITATORS = Step(
+    "imitators",
+    "Fit every family of surrogates at every checkpoint.",
+    f"{_HERE}.imitators:imitators",
+    dict[int, Fit],  # by training step
+    options=lambda scope: {
+        "rows": max(scope.settings.rows // 10, 1_000),
+        "search": scope.settings.grid_search,
+    },
+    # Only the paper's claims need it, and they are judged on the recipe of the paper's simulator.
+    applies=lambda scope: TRAIN.applies(scope) and scope.settings.recipe.name == "optical-rl-gym",
+    seconds=lambda scope: 1 + scope.settings.rows * 1.5e-4 * _tree_factor(scope),
+)
 
 STEPS: list[Step[Any]] = [
     *(TRAIN, _TRAIN_PRICED, SCORE, LOADS),
     *(COLLECT, FIT, EXPLAIN),
-    *(CHECKS, RULES, MATURITY),
+    *(CHECKS, RULES, MATURITY, IMITATORS),
 ]
 """Each comes after those that it needs."""
 

@@ -117,7 +117,7 @@ def _route_use(measured: Measurements, scores: dict[str, list[Score]]) -> Sectio
 def decisions(measured: Measurements, choices: Choices) -> list[Section]:
     by_policy = measured.by_policy(SCORE)
     if not (scores := {found.policy: by_policy[found.policy] for found in standings(measured)}):
-        return waiting("Verdicts", "decisions to count")
+        return []
     return [_verdicts(measured, scores), _route_use(measured, scores)]
 
 
@@ -165,7 +165,7 @@ def _stage(step: int) -> str:
 
 def maturity(measured: Measurements, choices: Choices) -> list[Section]:
     if not (agents := measured.by_policy(MATURITY)):
-        return waiting("How an agent matures", "explained checkpoints")
+        return []
     name = choices.policy_among(agents)
     stages = {_stage(seeds[0].step): seeds for seeds in zip(*agents[name], strict=False)}
     (first, young), (last, old) = (list(stages.items())[at] for at in (0, -1))

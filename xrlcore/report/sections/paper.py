@@ -5,35 +5,31 @@ from __future__ import annotations
 from collections import Counter
 
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.paper.claims import is_papers_setting, paper_claims
+from xrlcore.pipeline.evidence.paper.agents import checkpoint_stages, final_stage
+from xrlcore.pipeline.evidence.paper.claims import paper_claims
 from xrlcore.pipeline.evidence.paper.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
-from xrlcore.pipeline.steps.table import SCORE
-from xrlcore.policies.registry import VARIANTS
 from xrlcore.report.parts import Part, Section, Table
-from xrlcore.report.sections.parts import Choices, waiting
+from xrlcore.report.sections.parts import Choices, listed
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}
 _METHOD = (
     "Ayoub, Natalino and Monti, “Towards Explainable Reinforcement Learning in Optical Networks”, "
     "OFC 2024. As there, surrogates are Random Forests on the action target. Trained agents seldom "
-    "choose reject, so the insets also use early checkpoints, and where need be the actions that "
-    "they draw while exploring. Our training shifts and scales the rewards, and its settings are "
-    "our own: a claim that does not hold here may have held for the paper's agents."
+    "choose reject, so an inset counts if any trained checkpoint shows it."
 )
 
 
-def paper(measured: Measurements, choices: Choices) -> list[Section]:
-    title = "The paper's claims"
-    if not VARIANTS.keys() & measured.by_policy(SCORE).keys():
-        return waiting(title, "PPO agents to test them on")
-    claims = paper_claims(measured)
-    counts = Counter(claim.verdict for claim in claims)
-    tally = ", ".join(f"{verdict}: {counts[verdict]}" for verdict in _SIGNS if counts[verdict])
-    answer = f"Of the paper's {len(claims)} claims here, {tally}."
-    notes = []
-    if not is_papers_setting(measured):
+def claims(measured: Measurements, choices: Choices) -> list[Section]:
+    title, stage = "The paper's claims", final_stage(measured)
+    if not stage.agents:
+        return [Section(title, "The paper's claims are about its PPO variants, and none is here.")]
+    judged = paper_claims(stage)
+    counts = Counter(claim.verdict for claim in judged)
+    tally = ", ".join(f"{counts[verdict]} “{verdict}”" for verdict in _SIGNS if counts[verdict])
+    notes = [f"The agents follow the {measured.settings.recipe.name} recipe."]
+    if not stage.is_papers_setting:
         notes.append("This is not the paper's setting. The study named paper comes closest to it.")
-    if all(len(seeds) < 2 for seeds in measured.by_policy(SCORE).values()):
+    if not any(agent.subject.seed for agent in stage.agents):
         notes.append("With one seed a variant, most claims cannot be judged.")
     table = [
         {
@@ -42,10 +38,43 @@ def paper(measured: Measurements, choices: Choices) -> list[Section]:
             "Verdict": f"{_SIGNS[claim.verdict]} {claim.verdict}",
             "We measure": claim.measured,
         }
-        for claim in claims
+        for claim in judged
     ]
-    rules = [{"Claim": claim.name, "Rule": claim.rule} for claim in claims]
-    parts: list[Part] = [" ".join(notes)] if notes else []
-    parts.append(Table("paper", table, _METHOD))
-    parts.append(Table("paper-rules", rules, "The rule that gives each verdict."))
-    return [Section(title, answer, parts)]
+    parts: list[Part] = [" ".join(notes), Table("paper", table, _METHOD)]
+    return [Section(title, f"Verdicts on the paper's {len(judged)} claims: {tally}.", parts)]
+
+
+def along_checkpoints(measured: Measurements, choices: Choices) -> list[Section]:
+    stages = {step: paper_claims(stage) for step, stage in checkpoint_stages(measured).items()}
+    if len(stages) < 2:
+        return []
+    by_claim = list(zip(*stages.values(), strict=True))
+    table = [
+        {"Claim": history[0].name}
+        | {
+            f"{step:,} steps": f"{_SIGNS[claim.verdict]} {claim.figure}".strip()
+            for step, claim in zip(stages, history, strict=True)
+        }
+        for history in by_claim
+    ]
+    turning = [
+        history[0].name
+        for history in by_claim
+        if {HOLDS, FAILS} <= {claim.verdict for claim in history}
+    ]
+    answer = "No claim that holds at one checkpoint fails at another."
+    if turning:
+        answer = f"These claims hold at one checkpoint and fail at another: {listed(turning)}."
+    caption = (
+        f"{'; '.join(f'{sign} {verdict}' for verdict, sign in _SIGNS.items())}. Each checkpoint is "
+        "judged alone, on smaller models and fewer rows, so the last may differ from the verdict."
+    )
+    return [Section("Along the checkpoints", answer, [Table("paper-checkpoints", table, caption)])]
+
+
+def rules(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (stage := final_stage(measured)).agents:
+        return []
+    table = [{"Claim": claim.name, "Rule": claim.rule} for claim in paper_claims(stage)]
+    answer = "Each verdict follows from a stated rule."
+    return [Section("How the claims are judged", answer, [Table("paper-rules", table, "")])]

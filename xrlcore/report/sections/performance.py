@@ -116,10 +116,10 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
             "blocking-table", table, "A difference is clear if its paired interval leaves out 0."
         ),
     ]
-    return [Section("Blocking", _blocking_answer(everyone), parts), *_rewards(measured, everyone)]
+    return [Section("Blocking", _blocking_answer(everyone), parts)]
 
 
-def _rewards(measured: Measurements, everyone: list[Standing]) -> list[Section]:
+def rewards(measured: Measurements, choices: Choices) -> list[Section]:
     scores = measured.by_policy(SCORE)
     variants = [one for one in measured.settings.definitions.values() if one.name in scores]
     if not variants:
@@ -133,7 +133,7 @@ def _rewards(measured: Measurements, everyone: list[Standing]) -> list[Section]:
     table = [
         {"Policy": s.policy}
         | {name: f"{episode_reward(scores[s.policy], one):.1f}" for name, one in paid_as.items()}
-        for s in everyone
+        for s in standings(measured)
     ]
     answer = f"In an episode of {EPISODE_REQUESTS:,} requests, {listed(earned)}."
     caption = "Each column pays the same decisions by another reward, so compare within a column."

@@ -8,7 +8,7 @@ from xrlcore.pipeline.evidence.rule_texts import conditions
 from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import RULES, SCORE
 from xrlcore.report.parts import Section, Table
-from xrlcore.report.sections.parts import Choices, bounds, waiting
+from xrlcore.report.sections.parts import Choices, bounds
 from xrlcore.sim.features import action_labels
 from xrlcore.text import percent, plural
 
@@ -25,7 +25,7 @@ def _size_row(name: str, accuracy: float, score: Score) -> dict[str, str]:
 
 def rules(measured: Measurements, choices: Choices) -> list[Section]:
     if not (found := measured.of(RULES)):
-        return waiting("A policy as rules", "rules")
+        return []
     name = choices.policy_among(subject.name for subject in found)
     subject = next(subject for subject in found if subject.name == name)
     (baseline, *sets), original = found[subject], measured.of(SCORE).get(subject)

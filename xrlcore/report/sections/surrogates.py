@@ -18,7 +18,7 @@ from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
 from xrlcore.pipeline.steps.table import CHECKS, FIT
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
-from xrlcore.report.parts import Chart, Section, Table
+from xrlcore.report.parts import Chart, Part, Section, Table
 from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, listed, waiting
 from xrlcore.sim.features import action_labels
 from xrlcore.text import plural
@@ -54,7 +54,11 @@ def _family_row(policy: str, family: str, seeds: list[Fit]) -> dict[str, str]:
     }
 
 
-def _by_class(name: str, fit: Fit) -> Section:
+def by_class(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (fits := measured.by_policy(FIT)):
+        return []
+    name = choices.policy_among(fits)
+    fit = fits[name][0][choices.target]
     test = fit.test
     labels = action_labels(len(test.rows) - 1)
     confusion, present = np.array(test.confusion), np.flatnonzero(test.rows).tolist()
@@ -91,11 +95,8 @@ def _by_class(name: str, fit: Fit) -> Section:
         f"the class it finds. Macro F1 leaves out classes with under {MIN_CLASS_ROWS} decisions."
     )
     how = "Test decisions of the first seed, shaded by share of the row. The diagonal is agreement."
-    return Section(
-        f"By class: {name}",
-        answer,
-        [Chart("confusion", chart, how), Table("classes", table, caption)],
-    )
+    parts: list[Part] = [Chart("confusion", chart, how), Table("classes", table, caption)]
+    return [Section(f"By class: {name}", answer, parts)]
 
 
 def fidelity(measured: Measurements, choices: Choices) -> list[Section]:
@@ -119,11 +120,7 @@ def fidelity(measured: Measurements, choices: Choices) -> list[Section]:
         "are means on held-out runs; ranges span the folds and seeds of the search, which fits on "
         "fewer rows. The forests are bounded in size."
     )
-    name = choices.policy_among(fits)
-    return [
-        Section("Fidelity", answer, [Table("fidelity", table, caption)]),
-        _by_class(name, fits[name][0]),
-    ]
+    return [Section("Fidelity", answer, [Table("fidelity", table, caption)])]
 
 
 def _trust_row(found: Trust) -> dict[str, str]:
@@ -164,6 +161,12 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
         "need no surrogate, and are set against that of the action target. Same top reason: the "
         "surrogate's strongest feature for a decision is among the policy's three strongest."
     )
+    return [Section(title, answer, [Table("tests", [_trust_row(one) for one in found], caption)])]
+
+
+def deletion(measured: Measurements, choices: Choices) -> list[Section]:
+    if not (found := trust(measured, choices.target)):
+        return []
     name = choices.policy_among(one.policy for one in found)
     own = [one for one in found if one.policy == name]
     curves = [seed.deletion[choices.target] for seed in measured.by_policy(CHECKS)[name]]
@@ -182,7 +185,7 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
         Measure("changed", "Decisions that change"),
         colours=dict(zip(_ORDERS.values(), (TOWARDS, NEUTRAL, AWAY), strict=True)),
     )
-    deletion = (
+    answer = (
         f"Replacing the {FEW} features that SHAP ranks highest changes "
         f"{fmean(one.changed_by_top for one in own):.0%} of the decisions of {name}; replacing "
         f"{FEW} at random changes {fmean(one.changed_at_random for one in own):.0%}."
@@ -191,7 +194,4 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
         "Features take their values from another real state, and the policy itself decides again. "
         "The test passes if “strongest first” lies above “at random” by more than its 95% interval."
     )
-    return [
-        Section(title, answer, [Table("tests", [_trust_row(one) for one in found], caption)]),
-        Section(f"Deletion curve: {name}", deletion, [Chart("deletion", chart, how)]),
-    ]
+    return [Section(f"Deletion curve: {name}", answer, [Chart("deletion", chart, how)])]

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore.pipeline.evidence.importance import shares
-from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.paper.agents import Stage
 from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, span, unanimous
 from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons
-from xrlcore.pipeline.steps.table import MATURITY
 from xrlcore.sim.features import FeatureTable
 from xrlcore.text import plural
 
@@ -73,7 +72,7 @@ def _shows(reject: RejectReasons, columns: list[int], end: str) -> bool:
     return any((own[c] or 0) > max(other[c] or 0, floor) for c in columns if c in plotted)
 
 
-def _inset(measured: Measurements, inset: _Inset) -> Claim:
+def _inset(stage: Stage, inset: _Inset) -> Claim:
     claim = Claim(
         inset.name,
         inset.paper,
@@ -81,8 +80,8 @@ def _inset(measured: Measurements, inset: _Inset) -> Claim:
         f"strongest features for reject, and pushes towards it in its {inset.end}est quarter, "
         f"by {VISIBLE:.0%} of the top feature's mean push or more. {UNANIMOUS}",
     )
-    agents = measured.by_policy(MATURITY).get(inset.variant)
-    columns = _columns(measured.scenario.k, inset.features)
+    agents = [agent.checkpoints for agent in stage.of(inset.variant) if agent.checkpoints]
+    columns = _columns(stage.columns.k, inset.features)
     if not agents or not columns:
         return claim
     usable = [found for agent in agents if (found := _usable(agent))]
@@ -98,28 +97,30 @@ def _inset(measured: Measurements, inset: _Inset) -> Claim:
     finding += f"; {plural(len(every), 'checkpoint')} rejected enough to examine"
     if all(reject.drawn for reject in every):
         finding += ", and only while exploring"
-    return claim.judged(f"{finding}.", unanimous([bool(agent) for agent in seen]))
+    shown = [bool(steps) for steps in seen]
+    return claim.judged(f"{finding}.", unanimous(shown), f"{sum(shown)} of {len(shown)}")
 
 
-def _masked(measured: Measurements) -> Claim:
+def _masked(stage: Stage) -> Claim:
     claim = Claim(
         "Masked rejections",
         "masked rejects mainly by first slots and free slots.",
         f"First slots, first block sizes and free slots carry {MAINLY:.0%} of a final agent's "
         f"importance for reject. {UNANIMOUS}",
     )
-    finals = _usable([agent[-1] for agent in measured.by_policy(MATURITY).get("masked", ())])
+    finals = _usable([at for agent in stage.of("masked") for at in agent.checkpoints[-1:]])
     if not finals:
         return claim
-    columns = _columns(measured.scenario.k, ("init_index_", *_FREE_SLOTS))
+    columns = _columns(stage.columns.k, ("init_index_", *_FREE_SLOTS))
     parts = [float(shares(reject.importance)[columns].sum()) for _, reject in finals]
     spare = span((reject.spare for _, reject in finals), ".0%")
     return claim.judged(
         f"They carry {span(parts, '.0%')}. A route had room in {spare} of its rejections.",
         unanimous([part >= MAINLY for part in parts]),
+        span(parts, ".0%"),
     )
 
 
-def inset_claims(measured: Measurements) -> Iterator[Claim]:
-    yield from (_inset(measured, inset) for inset in _INSETS)
-    yield _masked(measured)
+def inset_claims(stage: Stage) -> Iterator[Claim]:
+    yield from (_inset(stage, inset) for inset in _INSETS)
+    yield _masked(stage)

@@ -17,9 +17,10 @@ class Claim(NamedTuple):
     rule: str
     measured: str = NOT_MEASURED
     verdict: str = UNKNOWN
+    figure: str = ""  # the measurement in a word or two
 
-    def judged(self, measured: str, verdict: str) -> Claim:
-        return self._replace(measured=measured, verdict=verdict)
+    def judged(self, measured: str, verdict: str, figure: str = "") -> Claim:
+        return self._replace(measured=measured, verdict=verdict, figure=figure)
 
 
 def unanimous(agents: Sequence[bool]) -> str:
