@@ -8,8 +8,16 @@ from ui.own_network import notes, own_network, template_downloads
 from ui.run_bar import run_bar
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.readers import NAMES, read_topology
-from xrlcore.plots.explorer import describe, explorer, link_table, route_table, scenario_facts
+from xrlcore.plots.explorer import (
+    GSNR_COLUMN,
+    describe,
+    explorer,
+    link_table,
+    route_table,
+    scenario_facts,
+)
 from xrlcore.plots.theme import route_colour
+from xrlcore.sim.facts import real_network_facts
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import pair_weights
 from xrlcore.text import escape_markdown, plural
@@ -56,7 +64,7 @@ def explore(bar: DeltaGenerator) -> None:
             shown = fields.several(
                 "Draw routes", "routes", numbers, first, st.pills, selection_mode="multi"
             )
-        rows = route_table(topology, routes, bit_rate)
+        rows = route_table(scenario, routes, bit_rate)
         colours = [f"color: {route_colour(x)}; font-weight: bold" for x in rows.index]
         show.table(
             rows,
@@ -64,10 +72,10 @@ def explore(bar: DeltaGenerator) -> None:
             "and so more slots.",
             "routes",
             data=rows.style.apply(lambda _: colours, subset="Route").format(
-                precision=0, thousands=",", na_rep="–"
+                {GSNR_COLUMN: "{:.1f}"}, precision=0, thousands=",", na_rep="–"
             ),
             column_config={
-                name: st.column_config.Column(width=640 if name == "Through" else 100)
+                name: st.column_config.Column(width={"Through": 560, "Mode": 160}.get(name, 95))
                 for name in rows
             },
         )
@@ -79,8 +87,8 @@ def explore(bar: DeltaGenerator) -> None:
         st.caption("Scroll to zoom, drag to move, and double-click to fit. Lengths are in km.")
         st.markdown(f"**{escape_markdown(topology.name)}** has {describe(topology)}.")
         notes(scenario_facts(scenario, with_traffic=not public))
-    with st.expander("All links, and how the files were read"):
-        notes(topology.notes if public else run.file_notes())
+    with st.expander("All links, what is on them, and how the files were read"):
+        notes(topology.notes if public else [*real_network_facts(scenario), *run.file_notes()])
         show.table(link_table(topology), "The download reads back as a topology.", "links")
 
 

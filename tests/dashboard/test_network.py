@@ -34,6 +34,20 @@ def test_a_pairs_routes(k):
     assert "two different nodes" in text_of(finish(to.set_value("Ithaca").run()))
 
 
+def test_a_real_networks_routes_and_links(tmp_path):
+    app = open_page("network", scenario="carrier", policy="ksp-ff", src="Hamburg", dst="München")
+    routes, links = (frame.value for frame in app.dataframe)
+    assert routes.loc[0, ["GSNR (dB)", "Mode", "Slots needed"]].tolist() == [
+        20.12,
+        "2 × 400G long-haul",
+        16,  # at the highest rate, 800 Gb/s
+    ]
+    assert "16QAM" not in text_of(app)
+    (tmp_path / "links.csv").write_bytes(to_csv(links))
+    again = read_topology(tmp_path / "links.csv")
+    assert link_table(again)[["Fibres", "GSNR (dB)"]].equals(links[["Fibres", "GSNR (dB)"]])
+
+
 def test_from_uploads_to_a_saved_study():
     app = open_page("network", view="bring-your-own")
     app = upload(app, "topology", "core.csv", b"from;to\nA;B")

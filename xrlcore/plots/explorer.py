@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from xrlcore.text import plural, some
 if TYPE_CHECKING:
     from xrlcore.sim.route import Route
 
+GSNR_COLUMN = "GSNR (dB)"
 _FEW_NODES = 30  # beyond this, lengths appear only in tooltips
 
 
@@ -84,34 +86,54 @@ def scenario_facts(scenario: Scenario, with_traffic: bool = True) -> list[str]:
     rates = [rate for rate, _ in scenario.bit_rates]
     mix = " to ".join(dict.fromkeys(f"{rate:g}" for rate in (min(rates), max(rates))))
     real = f" ({scenario.real_load:,.0f} real)" if scenario.truncate_holding else ""
-    facts = [
-        f"{plural(scenario.slots, 'slot')} a link, {sharing}. A lightpath adds "
-        f"{plural(scenario.guard_slots, 'guard slot')}.",
-        f"{some(formats, 8)}.{limit}",
-        f"{scenario.load:,g} Erlang{real} in requests of {mix} Gb/s, spread "
-        f"{'by a traffic matrix' if scenario.traffic else 'evenly over all pairs'}.",
-    ]
-    return facts if with_traffic else facts[:-1]
+    slots = f"{plural(scenario.slots, 'slot')} of {scenario.slot_ghz:g} GHz a fibre, {sharing}."
+    if scenario.guard_slots:
+        slots += f" A lightpath adds {plural(scenario.guard_slots, 'guard slot')}."
+    modes = some(formats, 8)
+    if scenario.transceivers:
+        modes = plural(len(scenario.transceivers), "transceiver mode")
+    facts = [slots, f"{modes}.{limit}"]
+    if scenario.lightpaths:
+        facts.append(f"{plural(len(scenario.lightpaths), 'lightpath')} lit at the start.")
+    if with_traffic and scenario.load:
+        facts.append(
+            f"{scenario.load:,g} Erlang{real} in requests of {mix} Gb/s, spread "
+            f"{'by a traffic matrix' if scenario.traffic else 'evenly over all pairs'}."
+        )
+    return facts
 
 
-def route_table(topology: Topology, routes: Sequence[Route], bit_rate: float) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
+def route_table(scenario: Scenario, routes: Sequence[Route], bit_rate: float) -> pd.DataFrame:
+    def row(x: int, route: Route) -> dict[str, object]:
+        mode = route.mode(bit_rate)
+        name = mode.name if mode else "out of reach"
+        if mode and scenario.transceivers and bit_rate > mode.gbps:
+            name = f"{math.ceil(bit_rate / mode.gbps)} × {name}"
+        gsnr = {} if route.gsnr_db is None else {GSNR_COLUMN: round(route.gsnr_db, 2)}
+        return {
             "Route": route_label(x),
             "Length (km)": round(route.km, 1),
             "Hops": route.hops,
-            "Modulation": route.modulation.name if route.modulation else "out of reach",
+            **gsnr,
+            "Mode" if scenario.transceivers else "Modulation": mode.name
+            if mode
+            else "out of reach",
             "Slots needed": route.slots_needed(bit_rate) or None,
-            "Through": " → ".join(topology.labels[node] for node in route.nodes),
+            "Through": " → ".join(scenario.topology.labels[node] for node in route.nodes),
         }
-        for x, route in enumerate(routes)
-    )
+
+    return pd.DataFrame(row(x, route) for x, route in enumerate(routes))
 
 
 def link_table(topology: Topology) -> pd.DataFrame:
     """An edge list, which `read_topology` reads back."""
-    labels = topology.labels
-    return pd.DataFrame(
+    labels, links = topology.labels, topology.links
+    table = pd.DataFrame(
         {"Source": labels[link.a], "Target": labels[link.b], "Length (km)": link.km}
-        for link in topology.links
+        for link in links
     )
+    if any(link.fibres > 1 for link in links):
+        table["Fibres"] = [link.fibres for link in links]
+    if any(link.gsnr_db is not None for link in links):
+        table[GSNR_COLUMN] = [link.gsnr_db for link in links]
+    return table
