@@ -10,7 +10,7 @@ from ui.run_bar import run_bar
 from ui.surrogate import WHAT_SHAP_IS, choose_target, explanations_of, show_agreement, show_pushes
 from ui.verdict import verdict_lines
 from xrlcore.attribution import captions
-from xrlcore.attribution.explanations import Explanations
+from xrlcore.attribution.imitation import SurrogateExplanations
 from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence
@@ -34,7 +34,7 @@ def open_clicked(event: Any, of: Run) -> None:
         state.open_page("explain", place, "one-decision")
 
 
-def is_absent(found: Explanations, action: int) -> bool:
+def is_absent(found: SurrogateExplanations, action: int) -> bool:
     if reason := captions.absence(found, action):
         st.info(reason)
     return bool(reason)

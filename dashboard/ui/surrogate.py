@@ -7,7 +7,7 @@ import streamlit as st
 from ui import fields, show
 from ui.background import later
 from xrlcore.attribution.choices import TARGETS, Target
-from xrlcore.attribution.explanations import Attribution, Explanations
+from xrlcore.attribution.imitation import Attribution, SurrogateExplanations
 from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
@@ -33,7 +33,7 @@ def choose_target() -> Target:
     )
 
 
-def explanations_of(run: Run, target: Target = "outcome") -> Explanations | None:
+def explanations_of(run: Run, target: Target = "outcome") -> SurrogateExplanations | None:
     """None while a surrogate is being fitted; its progress then stands here."""
     return explained.stored_explanations(run, target) or later(
         ("surrogate", run.open_policy(), target),

@@ -33,10 +33,10 @@ def test_the_steps_alone_add_up_to_the_study(tiny, tmp_path, xrl_json, inline):
     workers = inline(tiny)
     xrl_json("train", *SCENARIO, *BUDGET, "--variants", "masked", "--out", tmp_path)
     assert {name.partition("/")[2] for name in workers.ran} == {"train", "score"}
-    for step in ("collect", "fit", "explain"):  # these remember the settings
+    for command, *others in ["collect"], ["fit"], ["explain", "shapley"]:
         workers = inline(tiny)
-        xrl_json(step, *SCENARIO, "--out", tmp_path)
-        assert workers.ran == [f"masked-0/{step}"]
+        xrl_json(command, *SCENARIO, "--out", tmp_path)  # it remembers the settings
+        assert set(workers.ran) == of_masked(command, *others)
     xrl_json("run", tmp_path, "--out", tmp_path)
     assert Study(tmp_path).manifest.steps == tiny.manifest.steps
     assert files_of(Study(tmp_path)) == files_of(tiny)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xrlcore.attribution.explanations import Explanations
+from xrlcore.attribution.imitation import SurrogateExplanations
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import NO_ROOM
 from xrlcore.text import percent
@@ -10,7 +10,7 @@ from xrlcore.text import percent
 _NEARLY_ALL = 0.9
 
 
-def absence(found: Explanations, action: int) -> str:
+def absence(found: SurrogateExplanations, action: int) -> str:
     """Why there is nothing to plot for an action, or nothing if there is."""
     name = action_labels(found.k)[action]
     if action in found.classes:
@@ -21,7 +21,7 @@ def absence(found: Explanations, action: int) -> str:
     return text
 
 
-def main_driver(found: Explanations, action: int, by_route: bool = False) -> str:
+def main_driver(found: SurrogateExplanations, action: int, by_route: bool = False) -> str:
     labels = found.columns.group_labels if by_route else found.columns.labels
     sizes = found.mean_size(found.values(action, by_route))
     if not sizes.any():
@@ -29,11 +29,11 @@ def main_driver(found: Explanations, action: int, by_route: bool = False) -> str
     return f"“{labels[sizes.argmax()]}” gives {sizes.max() / sizes.sum():.0%} of the push."
 
 
-def trust(found: Explanations) -> str:
-    return f"{found.family}; matches {percent(found.fidelity['accuracy'])} of test decisions."
+def trust(found: SurrogateExplanations) -> str:
+    return f"{found.family}; matches {percent(found.fidelity.accuracy)} of test decisions."
 
 
-def limits_note(found: Explanations, action: int) -> str:
+def limits_note(found: SurrogateExplanations, action: int) -> str:
     """A warning, when SHAP for reject mostly describes the network and not the policy."""
     verdicts = found.rows.verdict[found.rows.rejected]
     if action != found.k or not len(verdicts) or np.mean(verdicts == NO_ROOM) < _NEARLY_ALL:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,9 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import chunks, warm_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import ACCEPTED, DECLINED, VERDICTS, Array
+from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
-from xrlcore.sim.traffic import PoissonTraffic
+from xrlcore.sim.traffic import PoissonTraffic, Traffic
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 RUN_SEEDS = range(1001, 1016)
 TEST_SEEDS = RUN_SEEDS[-3:]  # a fifth
 MIN_REJECTIONS = 500  # in a sample to explain
+_ARRAYS = ("seed", "request", "action", "verdict", "features", "probabilities")
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,7 @@ class Decisions:
         return len(self.seed)
 
     def __getitem__(self, rows: Array | slice) -> Decisions:
-        arrays = {name: value for name, value in vars(self).items() if name != "columns"}
-        return replace(self, **{name: array[rows] for name, array in arrays.items()})
+        return replace(self, **{name: getattr(self, name)[rows] for name in _ARRAYS})
 
     @property
     def k(self) -> int:
@@ -117,20 +118,29 @@ def from_parquet(data: bytes) -> pa.Table:
     return parquet.ParquetFile(BufferReader(data)).read(use_threads=False)
 
 
-def collect_decisions(policy: Policy, rows: int, progress: Progress = silent) -> Decisions:
+def collect_decisions(
+    policy: Policy, rows: int, progress: Progress = silent, seeds: Sequence[int] = RUN_SEEDS
+) -> Decisions:
     """About `rows` decisions, an equal share from each run after its warm-up."""
-    each, logs = -(-rows // len(RUN_SEEDS)), []
-    for index, seed in enumerate(RUN_SEEDS):
-        simulator, traffic = Simulator.for_policy(policy), PoissonTraffic(policy.scenario, seed)
-        warm_up(simulator, policy, traffic)
-        logs += [log.select(0) for log in chunks(simulator, policy, traffic, each, features=True)]
-        progress((index + 1) / len(RUN_SEEDS))
+    each, runs = -(-rows // len(seeds)), []
+    for index, seed in enumerate(seeds):
+        runs.append(run_decisions(policy, PoissonTraffic(policy.scenario, seed), seed, each))
+        progress((index + 1) / len(seeds))
+    arrays = {name: np.concatenate([getattr(run, name) for run in runs]) for name in _ARRAYS}
+    return Decisions(**arrays, columns=policy.columns)
+
+
+def run_decisions(policy: Policy, traffic: Traffic, seed: int, count: int) -> Decisions:
+    """The first `count` decisions after the warm-up, in the run with this traffic and seed."""
+    simulator = Simulator.for_policy(policy)
+    warm_up(simulator, policy, traffic)
+    logs = [log.select(0) for log in chunks(simulator, policy, traffic, count, features=True)]
     seen, masks = (log.features for log in logs), policy.columns.masks
     probabilities = [policy.probabilities(rows, masks(rows)).astype("f4") for rows in seen]
     log = Log.join(logs)
     return Decisions(
-        seed=np.repeat(RUN_SEEDS, each),
-        request=np.tile(policy.scenario.warm_up + np.arange(each), len(RUN_SEEDS)),
+        seed=np.full(count, seed),
+        request=traffic.warm_up + np.arange(count),
         action=log.decisions["action"].astype(np.int64),
         verdict=log.decisions["verdict"].astype(np.int64),
         features=log.features,
@@ -148,27 +158,38 @@ def sample_rows(rejected: Array, rows: int) -> tuple[Array, Array]:
     strata = np.flatnonzero(rejected), np.flatnonzero(~rejected)
     wanted = max(round(rows * rejected.mean()), min(MIN_REJECTIONS, -(-rows // 2)))
     taken = min(max(wanted, rows - len(strata[1])), len(strata[0]))
-    weights, generator = np.zeros(len(rejected)), np.random.default_rng(0)
-    for stratum, size in zip(strata, (taken, max(rows - taken, 1)), strict=True):
+    return _draw(strata, (taken, max(rows - taken, 1)))
+
+
+def sample_decisions(decisions: Decisions, rows: int) -> tuple[Array, Array]:
+    """Like `sample_rows`, but each way of rejecting gets an eighth of the rows, however rare it is.
+
+    A way is a verdict, reached by the reject action or by a full route. The usual one gets more.
+    """
+    rows = min(rows or len(decisions), len(decisions))
+    ways = 2 * decisions.verdict + (decisions.action == decisions.k)
+    strata = [np.flatnonzero(ways == way) for way in np.unique(ways)[::-1]]
+    counts = np.array([len(stratum) for stratum in strata])
+    least = np.full(len(strata), rows / 8)
+    least[np.argmax(counts * [decisions.rejected[stratum[0]] for stratum in strata])] = rows / 4
+    sizes = np.minimum(np.ceil(np.maximum(counts * rows / len(decisions), least)), counts)
+    commonest = counts.argmax()
+    sizes[commonest] = max(sizes[commonest] - (sizes.sum() - rows), 1)
+    return _draw(strata, sizes.astype(int).tolist())
+
+
+def _draw(strata: Sequence[Array], sizes: Sequence[int]) -> tuple[Array, Array]:
+    weights, generator = np.zeros(sum(map(len, strata))), np.random.default_rng(0)
+    for stratum, size in zip(strata, sizes, strict=True):
         if len(stratum):
             weights[generator.choice(stratum, size, replace=False)] = len(stratum) / size
     return np.flatnonzero(weights), weights[weights > 0]
 
 
-def sample_decisions(decisions: Decisions, rows: int) -> tuple[Array, Array]:
-    """Like `sample_rows`, but an eighth goes to the reject action where few rejections are that."""
-    rare = decisions.action == decisions.k
-    if 2 * rare.sum() >= decisions.rejected.sum():
-        rare = decisions.verdict == DECLINED
-    taken = min(rare.sum(), rows // 8)
-    if not 0 < rows < len(decisions) or taken <= rows * rare.mean():
-        return sample_rows(decisions.rejected, rows)
-    weights, others = np.zeros(len(decisions)), np.flatnonzero(~rare)
-    chosen = np.random.default_rng(0).choice(np.flatnonzero(rare), taken, replace=False)
-    weights[chosen] = rare.sum() / taken
-    picked, their_weights = sample_rows(decisions.rejected[others], rows - taken)
-    weights[others[picked]] = their_weights
-    return np.flatnonzero(weights), weights[weights > 0]
+def evenly(weights: Array, count: int) -> Array:
+    """Positions of rows that each stand for an equal share of the weighted whole."""
+    marks = (np.arange(count) + 0.5) / count * weights.sum()
+    return np.searchsorted(np.cumsum(weights), marks)
 
 
 def shap_column(action: int, feature: str) -> str:

@@ -1,4 +1,4 @@
-"""What is kept of fitting and explaining a surrogate. Cheap to import."""
+"""What is kept of fitting surrogates, and of SHAP values. Cheap to import."""
 
 from statistics import fmean
 from typing import Any, Self
@@ -47,17 +47,28 @@ class Fit(BaseModel):
         return self.families[self.chosen].test
 
 
-class ShapSummary(BaseModel):
-    """The chosen surrogate's SHAP values for one target, over its explained rows."""
+class Summary(BaseModel):
+    """SHAP values for one target, over the explained rows."""
 
-    files: str  # the target whose rows and model serve this one: one pair may serve both
-    family: str
+    files: str  # the target whose files serve this one: one set may serve both
+    family: str  # the chosen one, or `choices.OWN`
     unit: str
-    classes: list[int]  # the actions that occur
+    classes: list[int]  # the actions that have values
     base: list[float]  # by class
     extra_features: tuple[str, ...] = ()  # the policy's, after the paper's
     rows: int
     rejections: int
     importance: dict[str, list[list[float]]]  # (family, class, feature): weighted mean |SHAP|
     direction: list[list[float]]  # (class, feature): the correlation of value and SHAP value
+
+
+class ShapSummary(Summary):
+    """Of the surrogates."""
+
     usual: list[list[float]]  # each feature's lowest and highest usual value in the fitted rows
+
+
+class PolicySummary(Summary):
+    """Of the policy's own probabilities."""
+
+    checkpoints: dict[int, list[float]] = {}  # by step, under `action`: importance of all classes

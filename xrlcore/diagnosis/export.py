@@ -21,7 +21,7 @@ from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
-    from xrlcore.attribution.explanations import Attribution
+    from xrlcore.attribution.imitation import Attribution
 
 Json = dict[str, Any]
 

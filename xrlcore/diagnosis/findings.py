@@ -17,7 +17,7 @@ from xrlcore.errors import MissingLibraryError
 from xrlcore.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from xrlcore.attribution.explanations import Attribution
+    from xrlcore.attribution.imitation import Attribution
 
 T = TypeVar("T")
 

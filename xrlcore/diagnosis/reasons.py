@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from xrlcore.attribution.shapley import Shapley, feature_shapley, group_shapley, real_states
+from xrlcore.attribution.shapley import Shapley, explainer_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from xrlcore.attribution.explanations import Attribution
-
-_background = lru_cache(maxsize=32)(real_states)
+    from xrlcore.attribution.imitation import Attribution
 
 
 def by_group(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
-    policy, traffic = diagnosis.moment.policy, diagnosis.replay.traffic
-    return group_shapley(policy, diagnosis.moment.features, _background(policy, traffic), progress)
+    moment = diagnosis.moment
+    return explainer_of(moment.policy, diagnosis.replay.traffic).by_group(moment.features)
 
 
 def by_feature(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
-    policy, traffic = diagnosis.moment.policy, diagnosis.replay.traffic
-    background = _background(policy, traffic)
-    return feature_shapley(policy, diagnosis.moment.features, background, progress=progress)
+    moment = diagnosis.moment
+    return explainer_of(moment.policy, diagnosis.replay.traffic).by_feature(moment.features)
 
 
 def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attribution:

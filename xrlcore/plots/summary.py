@@ -9,7 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from xrlcore.attribution.explanations import Explanations
+from xrlcore.attribution.imitation import SurrogateExplanations
 from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOURS, VERDICT_LABELS
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import DST, FREE_PATH, SRC, VERDICTS, Array
@@ -25,7 +25,7 @@ _SHADES = {
 }
 
 
-def _decisions(found: Explanations, most: int) -> tuple[Array, pd.DataFrame]:
+def _decisions(found: SurrogateExplanations, most: int) -> tuple[Array, pd.DataFrame]:
     """An even sample of the explained rows, and what a tooltip says of each."""
     rows = np.unique(np.linspace(0, len(found.rows) - 1, most).astype(int))
     shown = found.rows[rows]
@@ -68,12 +68,12 @@ def _colour(shades: pd.Series, title: str | None) -> alt.Color:
     return alt.Color("shade:N", scale=scale, legend=legend)
 
 
-def _axis(found: Explanations, action: int) -> str:
+def _axis(found: SurrogateExplanations, action: int) -> str:
     return f"Push towards “{action_labels(found.k)[action]}” ({found.unit})"
 
 
 def beeswarm(
-    found: Explanations,
+    found: SurrogateExplanations,
     action: int,
     node_labels: tuple[str, ...],
     top: int = 8,
@@ -143,7 +143,7 @@ def beeswarm(
 
 
 def dependence(
-    found: Explanations, action: int, feature: int, node_labels: tuple[str, ...]
+    found: SurrogateExplanations, action: int, feature: int, node_labels: tuple[str, ...]
 ) -> alt.Chart:
     """One feature's value against its push."""
     rows, dots = _decisions(found, _DEPENDENCE_ROWS)

@@ -5,8 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from xrlcore.attribution.choices import TARGETS, Target
-from xrlcore.attribution.dataset import Decisions, from_parquet, matrix, shap_column, target_labels
-from xrlcore.attribution.shapley import feature_shapley
+from xrlcore.attribution.dataset import (
+    Decisions,
+    evenly,
+    from_parquet,
+    matrix,
+    shap_column,
+    target_labels,
+)
+from xrlcore.attribution.shapley import Explainer
 from xrlcore.intervals import mean_interval
 from xrlcore.pipeline.steps.results import Checks, DeletionCurve, DirectCheck
 from xrlcore.pipeline.steps.table import EXPLAIN
@@ -20,12 +27,6 @@ TOP = 3
 _BACKGROUND = 32
 _DELETION_ROWS = 2_000
 _DELETION_COUNTS = 29  # every count at k = 5
-
-
-def _evenly(weights: Array, count: int) -> Array:
-    """Positions of rows that each stand for an equal share of the weighted whole."""
-    marks = (np.arange(count) + 0.5) / count * weights.sum()
-    return np.searchsorted(np.cumsum(weights), marks)
 
 
 def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
@@ -43,10 +44,9 @@ def _explained(files: Files, target: Target) -> tuple[Decisions, Array, Array]:
 def against_direct(
     policy: Policy, rows: Decisions, pushes: Array, background: Array, progress: Progress
 ) -> DirectCheck:
-    direct = np.empty(pushes.shape)
+    explainer, direct = Explainer(policy, background), np.empty(pushes.shape)
     for row, (features, action) in enumerate(zip(rows.features, rows.action, strict=True)):
-        found = feature_shapley(policy, features, background, repeats=1, seed=row)
-        direct[row] = np.abs(found.values[:, action])
+        direct[row] = np.abs(explainer.by_feature(features).values[:, action])
         progress((row + 1) / len(rows))
     named = direct[np.arange(len(rows)), np.abs(pushes).argmax(axis=1)]
     # A feature that the policy ignores is not a top one, however few others it reads.
@@ -91,10 +91,10 @@ def checks(work: Work) -> Output:
     policy, deletion = policy_of(work), {}
     explained = {target: _explained(work.inputs["explain"], target) for target in TARGETS}
     for target, (rows, weights, pushes) in explained.items():
-        picked = _evenly(weights, int(np.clip(len(rows) // 2, 2, _DELETION_ROWS)))
+        picked = evenly(weights, int(np.clip(len(rows) // 2, 2, _DELETION_ROWS)))
         deletion[target] = deletion_curve(policy, rows.features[picked], pushes[picked], target)
     rows, weights, pushes = explained["action"]
-    picked = _evenly(weights, work.options["rows"])
-    background = rows.features[_evenly(weights, _BACKGROUND)]
+    picked = evenly(weights, work.options["rows"])
+    background = rows.features[evenly(weights, _BACKGROUND)]
     direct = against_direct(policy, rows[picked], pushes[picked], background, work.report)
     return Output(Checks(direct=direct, deletion=deletion))

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from xrlcore.attribution.results import Fit, ShapSummary
+from xrlcore.attribution.results import Fit, PolicySummary, ShapSummary
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.pipeline.steps.results import Checkpoint, Checks, CurvePoint, LoadPoint, RuleSet, Score
 from xrlcore.pipeline.steps.step import Scope, Step
@@ -52,6 +52,23 @@ def _explained_rows(scope: Scope) -> int:
 
 def _evidence_rows(scope: Scope) -> int:
     return min(_explained_rows(scope), 4_000)
+
+
+def _shapley_options(scope: Scope) -> dict[str, Any]:
+    # Later seeds serve only the comparison of variants, whose means need fewer rows.
+    return {
+        "collected": scope.settings.rows // 5,
+        "rows": -(-_explained_rows(scope) // (2 if scope.subject.seed else 1)),
+        "checkpoint_rows": max(_evidence_rows(scope) // 10, 10),
+    }
+
+
+def _shapley_seconds(scope: Scope) -> float:
+    options, features, walks = _shapley_options(scope), 3 + 5 * scope.scenario.k, 256
+    is_agent = scope.kind.training == "ppo"
+    weights = sum(size * size for size in scope.settings.recipe.layers) if is_agent else 0
+    rows = options["rows"] + (4 * options["checkpoint_rows"] if is_agent else 0)
+    return 0.5 + float(rows) * walks * features * (0.008 * features + weights / 50_000) / 1e6
 
 
 def _is_explained(scope: Scope) -> bool:
@@ -129,7 +146,7 @@ FIT = Step(
 )
 EXPLAIN = Step(
     "explain",
-    "Step 4: explain the chosen surrogates with SHAP.",
+    "Step 4: explain the agents, and their chosen surrogates, with SHAP.",
     f"{_HERE}.tree_shap:explain",
     dict[str, ShapSummary],  # by target
     options=lambda scope: {"rows": scope.settings.explained_rows},
@@ -137,7 +154,17 @@ EXPLAIN = Step(
     needs=("collect", "fit"),
     seconds=lambda scope: (3 + _explained_rows(scope) * 5e-3) * _tree_factor(scope),
     file="summary.json",
-    command=("explain",),
+    command=("explain", "shapley"),
+    is_thinned=lambda subject: bool(subject.seed),
+)
+SHAPLEY = Step(
+    "shapley",
+    "Explain the policy itself, by the Shapley values of its own probabilities.",
+    f"{_HERE}.own_shapley:own_shapley",
+    dict[str, PolicySummary],  # by target
+    options=_shapley_options,
+    applies=_is_explained,
+    seconds=_shapley_seconds,
     is_thinned=lambda subject: bool(subject.seed),
 )
 CHECKS = Step(
@@ -193,7 +220,7 @@ IMITATORS = Step(
 
 STEPS: list[Step[Any]] = [
     *(TRAIN, _TRAIN_PRICED, SCORE, LOADS),
-    *(COLLECT, FIT, EXPLAIN),
+    *(COLLECT, FIT, EXPLAIN, SHAPLEY),
     *(CHECKS, RULES, MATURITY, IMITATORS),
 ]
 """Each comes after those that it needs."""

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from xrlcore.attribution import captions as readings
-from xrlcore.attribution.explanations import Explanations
+from xrlcore.attribution.imitation import SurrogateExplanations
 from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.explained import stored_explanations
 from xrlcore.plots import curves
 from xrlcore.plots.summary import beeswarm
 from xrlcore.policies.cost.priced import Priced
@@ -17,7 +20,7 @@ _HOW_TO_READ = (
 )
 
 
-def _summary_plots(name: str, found: Explanations, nodes: tuple[str, ...]) -> Section:
+def _summary_plots(name: str, found: SurrogateExplanations, nodes: tuple[str, ...]) -> Section:
     answers, parts = [], []
     for action in (found.k, 0):
         label = action_labels(found.k)[action]
@@ -38,9 +41,9 @@ def explanations(measured: Measurements) -> list[Section]:
         return []
     sections = []
     for subject in study.subjects("explain"):
-        explained, fitted = study.result(subject, "explain"), study.result(subject, "fit")
-        if not subject.seed and explained and fitted:
-            found = Explanations(explained, fitted, "outcome")
+        if not subject.seed and (
+            found := stored_explanations(replace(measured.run, policy=subject.name))
+        ):
             sections.append(_summary_plots(subject.name, found, study.scenario.topology.labels))
     if "priced" in study.agent_names() and isinstance(agent := study.policy("priced"), Priced):
         charts = [
