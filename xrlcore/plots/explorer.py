@@ -115,9 +115,7 @@ def route_table(scenario: Scenario, routes: Sequence[Route], bit_rate: float) ->
             "Length (km)": round(route.km, 1),
             "Hops": route.hops,
             **gsnr,
-            "Mode" if scenario.transceivers else "Modulation": mode.name
-            if mode
-            else "out of reach",
+            "Mode" if scenario.transceivers else "Modulation": name,
             "Slots needed": route.slots_needed(bit_rate) or None,
             "Through": " → ".join(scenario.topology.labels[node] for node in route.nodes),
         }
