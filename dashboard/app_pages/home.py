@@ -101,13 +101,13 @@ with left:
         "you can see which link and whose traffic stood in the way, whether the agent was to "
         "blame, and what would have let it in."
     )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         wants_rejection = st.button(
             "Show me a rejection", type="primary", icon=":material/troubleshoot:"
         )
         if st.button("Watch it live", icon=":material/play_arrow:"):
             state.open_page("live")
-    run = run_bar(policy=False, traffic=False)
+        run = run_bar(policy=False, traffic=False)
     show_figures(run.open_study())
 with right:
     if wants_rejection:

@@ -141,7 +141,7 @@ def _traffic(run: Run) -> None:
         float(scenario.load),
         _open_load,
         label=f"Load (Erlang{real})",
-        min_value=1e-6,
+        min_value=min(1e-6, float(scenario.load)),  # a network may have no random traffic
         max_value=MAX_LOAD,
         step=50.0 if scenario.load > 100 else 1.0,
         format="%g",

@@ -175,9 +175,11 @@ def moment(to: Place | None = None) -> Moment:
     def progress(done: float) -> None:
         slot.progress(done, f"Replaying to request {number:,}")
 
-    found = to.run.replay().moment(number, progress)
+    try:
+        found = to.run.replay().moment(number, progress)
+    finally:
+        slot.empty()
     st.session_state.simulator_ready = True
-    slot.empty()
     return found
 
 

@@ -11,6 +11,7 @@ from support.browser import click, settle, unreadable
         "policy=allowed@0:0&request=3244&do=cut:3200:9:10",  # the longest verdict, and a banner
         "policy=priced&versus=allowed@0:0&request=3244",
         "policy=ksp-ff&scenario=deeprmsa-cost239&set=k=10",  # 26 links
+        "policy=mscl&scenario=carrier",
     ],
 )
 def test_live_fits_a_projector_and_nothing_jumps(dashboard, tab, query):

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from xrlcore.diagnosis.congestion import Congestion, no_room_share
 from xrlcore.diagnosis.text.labels import pair_label, path_label
 from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.plots.network_map import DrawnRoute, network_map
@@ -19,6 +20,7 @@ from xrlcore.plots.picture import draw
 from xrlcore.plots.route_table import ShownRoute, Side, route_table, shown_routes
 from xrlcore.plots.spectrum import link_use, shown_links, spectrum_heatmap
 from xrlcore.sim.records import VERDICTS
+from xrlcore.sim.traffic import PoissonTraffic
 
 HISTORY = 100
 
@@ -36,6 +38,7 @@ def live_view(sides: Sequence[Side]) -> Markup:
         spectrum=spectrum_heatmap(moments, links, colours),
         left_out=len(moments[0].network.topology.links) - len(links),
         routes=route_table(sides, routes),
+        congestions=[_congestion(side) for side in sides],
         histories=[_history_strip(side) for side in sides],
     )
 
@@ -70,6 +73,13 @@ def route_map(sides: Sequence[Side]) -> Markup:
 
 def _chosen_colour(side: Side, routes: Sequence[ShownRoute]) -> str:
     return next((shown.colour for shown in routes if side.took(shown.route)), "none")
+
+
+def _congestion(side: Side) -> Congestion | None:
+    """None for a trace, whose requests do not follow the scenario's mix."""
+    if not isinstance(side.replay.traffic, PoissonTraffic):
+        return None
+    return no_room_share(side.moment.policy.scenario, side.moment.after.spectrum())
 
 
 def _history_strip(side: Side) -> Markup:

@@ -15,7 +15,7 @@ from xrlcore.network.topology import Topology
 from xrlcore.plots.picture import draw
 
 WIDTH, HEIGHT = 600, 340
-_MARGIN = np.array([48.0, 24.0])
+_MARGIN = np.array([48.0, 28.0])
 _CROWDED = 26  # nodes; beyond this, only those that matter now are named
 _LABEL_CHARACTERS = 18
 _PIXEL = WIDTH / 420  # in the map's units, at the smallest width that a page gives it
@@ -149,10 +149,11 @@ def _geometry(topology: Topology) -> tuple[Points, Points, list[list[float]]]:
     sides = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (0.8, -1), (-0.8, -1), (0.8, 1), (-0.8, 1)])
     places = np.empty_like(points)
     is_small = len(points) < 200
-    written = np.repeat(points, 10, axis=0) if is_small else points  # a node counts as ten dots
+    node = np.array([9.0, 9.0])
+    written = np.concatenate([_dots(point, node) for point in points]) if is_small else points
     for index, label in enumerate(topology.labels):
         half = _half_size(label)
-        options = np.clip(points[index] + sides * (half + 10), 1.15 * half, box - 1.15 * half)
+        options = np.clip(points[index] + sides * (half + 13), 1.15 * half, box - 1.15 * half)
         places[index] = _clearest(options, half, np.concatenate([ink, written]))
         if is_small:
             written = np.concatenate([written, _dots(places[index], half)])
@@ -174,6 +175,6 @@ def _clearest(options: Points, half: Points, ink: Points) -> Points:
 
 
 def _dots(centre: Points, half: Points) -> Points:
-    """A text as ink."""
+    """A text or a node as ink."""
     grid = np.meshgrid(np.linspace(-1, 1, 30), np.linspace(-1, 1, 4))
     return np.asarray(centre + half * np.reshape(grid, (2, -1)).T)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -20,10 +21,12 @@ from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.network import Route
 from xrlcore.sim.records import FREE_BLOCK, INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES
 from xrlcore.sim.replay import Moment, Replay
+from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.spectrum import free_blocks
 
 _ROWS = 5  # more do not fit a projector, and have no colour of their own
-_VIA_CHARACTERS = 66  # as many as fit the column at 1280 pixels
+_TEXT_PIXELS = 530  # for a route's nodes and its signal together, in a page of 1280
+_CHARACTER_PIXELS = 6.2
 
 
 class Side:
@@ -70,24 +73,63 @@ def route_table(sides: Sequence[Side], routes: Sequence[ShownRoute]) -> Markup:
     """A row for each route, with a group of columns for each policy."""
     moment = sides[0].moment
     network = moment.network
-    vias = _vias(
-        [[network.topology.labels[n] for n in shown.route.nodes[1:-1]] for shown in routes]
-    )
+    is_alone, labels = len(sides) == 1, network.topology.labels
+    signal_pixels = _signal_pixels(moment.policy.scenario)
+    via_pixels = _TEXT_PIXELS - signal_pixels if is_alone else 390
+    paths = [[labels[node] for node in shown.route.nodes[1:-1]] for shown in routes]
+    vias = _vias(paths, (via_pixels - 22) / _CHARACTER_PIXELS)
     # The same for every request of a run, so that nothing jumps.
-    height = min(network.k, _ROWS) if len(sides) == 1 else _ROWS
+    height = min(network.k, _ROWS) if is_alone else _ROWS
     return draw(
         "routes.html",
         pair=pair_label(network, moment.src, moment.dst),
         rows=[
-            {"route": route, "colour": colour, "via": via, "path": path_label(network, route)}
+            {
+                "colour": colour,
+                "via": via,
+                "path": path_label(network, route),
+                "signal": _signal(route, moment),
+            }
             for (route, colour), via in zip(routes, vias, strict=True)
         ],
+        via_pixels=via_pixels,
+        signal_pixels=signal_pixels,
+        signal_title=_signal_title(moment.policy.scenario),
         blank=height - len(routes),
         sides=[_columns(side, routes) for side in sides],
     )
 
 
-def _vias(paths: Sequence[Sequence[str]]) -> list[str]:
+def _signal(route: Route, moment: Moment) -> str:
+    """The route's length and GSNR, and the mode or format that this request takes on it."""
+    parts = [f"{route.km:,.0f} km"]
+    if route.gsnr_db is not None:
+        parts.append(f"{route.gsnr_db:.1f} dB")
+    if (mode := route.mode(moment.bit_rate)) is None:
+        parts.append("none")
+    elif moment.policy.scenario.transceivers and moment.bit_rate > mode.gbps:
+        parts.append(f"{math.ceil(moment.bit_rate / mode.gbps)} × {mode.name}")
+    else:
+        parts.append(mode.name)
+    return ", ".join(parts)
+
+
+def _signal_title(scenario: Scenario) -> str:
+    gsnr = "GSNR, " if _has_gsnr(scenario) else ""
+    return f"Length, {gsnr}{'mode' if scenario.transceivers else 'format'}"
+
+
+def _signal_pixels(scenario: Scenario) -> int:
+    """Enough for any of the scenario's routes, so that the columns stay where they are."""
+    longest = max(len(mode.name) for mode in scenario.transceivers or scenario.modulations)
+    return 76 + (60 if _has_gsnr(scenario) else 0) + 8 * min(longest, 22)
+
+
+def _has_gsnr(scenario: Scenario) -> bool:
+    return any(link.gsnr_db is not None for link in scenario.topology.links)
+
+
+def _vias(paths: Sequence[Sequence[str]], characters: float) -> list[str]:
     """Each path's nodes. One that is too long leaves out those that most of the others share."""
     shared = Counter(name for path in paths for name in path)
     texts = []
@@ -95,7 +137,7 @@ def _vias(paths: Sequence[Sequence[str]]) -> list[str]:
         names = list(path)
         text = ", ".join(names) or "direct link"
         for at in sorted(range(len(path)), key=lambda at: -shared[path[at]])[:-1]:
-            if len(text) <= _VIA_CHARACTERS:
+            if len(text) <= characters:
                 break
             names[at] = "…"
             text = ", ".join(name for name, _ in groupby(names))
@@ -129,15 +171,20 @@ def _columns(side: Side, routes: Sequence[ShownRoute]) -> dict[str, Any]:
 
 def _spectrum(moment: Moment, x: int, check: RouteCheck, colour: str) -> dict[str, Any]:
     features = moment.route_features[REQUEST_FEATURES:].reshape(-1, ROUTE_FEATURES)[x].tolist()
-    free = np.logical_and.reduce(check.free)
-    taken = moment.slot if x == moment.action else -1
-    if taken >= 0:  # a policy that picks slots need not take the first fit
-        features[INIT_INDEX] = taken
-        features[FREE_BLOCK] = [size for start, size in free_blocks(free) if start <= taken][-1]
+    spectrum, route = moment.before.spectrum(), check.route
+    free = spectrum.free[:, route.grid_array].any(axis=0).all(axis=0)
+    # With several fibres a wide gap may still not do, so what is usable follows from the starts.
+    usable = np.zeros_like(free)
+    for start, count in free_blocks(spectrum.starts(route, check.needed)):
+        usable[start : start + count + check.needed - 1] = True
+    taken = (moment.slot, moment.width) if x == moment.action and moment.accepted else None
+    if taken:  # a policy that picks slots need not take the first fit
+        features[INIT_INDEX] = moment.slot
+        features[FREE_BLOCK] = [size for at, size in free_blocks(usable) if at <= moment.slot][-1]
     return {
         "number": x + 1,
         "check": check,
         "reason": CAUSES[check.cause],
-        "strip": free_strip(free, check.needed, colour, taken),
+        "strip": free_strip(free, usable, colour, taken),
         "features": features,
     }

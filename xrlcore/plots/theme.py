@@ -9,6 +9,7 @@ from xrlcore.policies.registry import kind_of
 
 _ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
 NEUTRAL = "#8b919a"
+SIMULATED, INVENTORY = "#7f93ad", "#2f7d5b"  # lightpaths, by where they come from
 
 VERDICT_COLOURS = {
     "accepted": "#1fa37a",

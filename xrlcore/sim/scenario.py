@@ -153,6 +153,12 @@ class Scenario(Frozen):
     def replace(self, **changes: Any) -> Self:
         return self.build(**self.settings() | changes)
 
+    @property
+    def has_frequencies(self) -> bool:
+        """It describes a real band, so its readers think in THz as well as in slots."""
+        on_usual_grid = (self.start_thz, self.slot_ghz) == (191.325, 12.5)
+        return bool(self.transceivers or self.lightpaths or self.reserved) or not on_usual_grid
+
     def thz(self, slot: float) -> float:
         """The frequency of a slot's lower edge."""
         return round(self.start_thz + slot * self.slot_ghz / 1000, 9)

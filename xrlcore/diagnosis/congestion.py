@@ -1,0 +1,90 @@
+"""How much of the traffic would find no room, if it came right now."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from xrlcore.jit import inline, kernel
+from xrlcore.sim.fit import find_room, narrowest_mode
+from xrlcore.sim.records import Array, Fabric, Words
+from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.traffic import pair_weights
+
+MOST_PAIRS = 4_000  # of a larger network, this many are drawn by their weights
+
+
+class Congestion(NamedTuple):
+    share: float
+    is_exact: bool
+
+
+class _Mix(NamedTuple):
+    sources: Array
+    targets: Array
+    weights: Array  # by pair
+    rates: Array  # rising
+    share_from: Array  # of the requests, those at this rate or a higher one; then 0
+    is_exact: bool
+
+
+def no_room_share(scenario: Scenario, spectrum: Spectrum) -> Congestion:
+    """The chance that a random request of the scenario fits on none of its candidate routes."""
+    mix = _mix(scenario)
+    fitting, room = np.empty_like(mix.sources), np.empty_like(spectrum.words[0, 0])
+    fabric = spectrum.network.fabric
+    _count_fitting(fabric, spectrum.words, mix.sources, mix.targets, mix.rates, room, fitting)
+    return Congestion(float(mix.weights @ mix.share_from[fitting]), mix.is_exact)
+
+
+@lru_cache(maxsize=8)
+def _mix(scenario: Scenario) -> _Mix:
+    by_pair = pair_weights(scenario)
+    pairs = np.flatnonzero(by_pair)
+    weights = by_pair.ravel()[pairs]
+    is_exact = len(pairs) <= MOST_PAIRS
+    if not is_exact:
+        pairs = np.random.default_rng(0).choice(pairs, MOST_PAIRS, p=weights)
+        weights = np.full(MOST_PAIRS, 1 / MOST_PAIRS)
+    sources, targets = np.divmod(pairs, len(by_pair))
+    rates, shares = np.array(sorted(scenario.bit_rates)).T.copy()
+    share_from = np.append(np.cumsum(shares[::-1])[::-1] / shares.sum(), 0)
+    return _Mix(sources, targets, weights, rates, share_from, is_exact)
+
+
+@kernel
+def _count_fitting(
+    fabric: Fabric,
+    free: Words,
+    sources: Array,
+    targets: Array,
+    rates: Array,
+    room: Words,
+    fitting: Array,
+) -> None:
+    """For each pair, how many of the rates fit. A higher rate is never narrower, so we bisect."""
+    for pair in range(len(sources)):
+        first = fabric.first[sources[pair], targets[pair]]
+        count = 0
+        for route in range(first, first + fabric.size[sources[pair], targets[pair]]):
+            at_most = len(rates)
+            tried = at_most  # most pairs have room for every rate
+            while count < at_most:
+                if _fits(fabric, free, route, rates[tried - 1], room):
+                    count = tried
+                else:
+                    at_most = tried - 1
+                tried = (count + at_most + 1) // 2
+        fitting[pair] = count
+
+
+@inline
+def _fits(fabric: Fabric, free: Words, route: int, bit_rate: float, room: Words) -> bool:
+    _, width = narrowest_mode(fabric.modes[fabric.mode_set[route]], bit_rate, fabric.guard)
+    grids = fabric.grids[fabric.start[route] : fabric.start[route + 1]]
+    if not 0 < width <= fabric.slots:
+        return False
+    return find_room(free, fabric.fibres, grids, fabric.slots, width, room) >= 0
