@@ -187,7 +187,7 @@ def interventions() -> None:
         down = replay.moment(at - 1).after.down
         with st.container(horizontal=True, vertical_alignment="bottom"):
             link = choose_link(topology, down, 0, width=300)
-            kind = "repair" if link in down else "cut"
+            kind: Kind = "repair" if link in down else "cut"
             ends = topology.links[link].a, topology.links[link].b
             if st.button(kind.title(), "cut_or_repair", disabled=at >= replay.length):
                 apply(kind, ends)
