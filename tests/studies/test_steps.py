@@ -147,6 +147,14 @@ def test_a_failed_step_holds_up_only_what_needs_it(tiny, tmp_path, rerun):
     assert files_of(Study(tmp_path)) == files_of(tiny)
 
 
+def test_agents_train_first_and_the_slow_baseline_comes_last(tiny, tmp_path):
+    workers = InlineWorkers(tiny)
+    workers.capacity = 1
+    run_study(tiny.scenario, tmp_path, tiny.settings.replace(requests=10**9), workers=workers)
+    assert workers.ran[0] == "masked-0/train"
+    assert set(workers.ran[-2:]) == {"mscl/score", "mscl/loads"}
+
+
 def test_progress_runs_from_nothing_to_all(tiny, tmp_path):
     seen = []
     workers = InlineWorkers(tiny)

@@ -160,7 +160,7 @@ def grouped_bars(rows: pd.DataFrame, value: Measure, title: str | None = None) -
     labels, policies = list(dict.fromkeys(rows["label"])), _policies(rows)
     is_crowded = len(labels) > 12
     is_slanted = sum(map(len, labels)) > 100
-    names = alt.Axis(labelAngle=-40 if is_slanted else 0, labelLimit=220, labelOverlap=False)
+    names = alt.Axis(labelAngle=-55 if is_slanted else 0, labelLimit=220, labelOverlap=False)
     chart = alt.Chart(rows).encode(
         alt.X("label:N", sort=labels, title=title, axis=names),
         alt.XOffset("policy:N", sort=list(policies)),

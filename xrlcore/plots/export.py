@@ -64,6 +64,8 @@ def to_column_svg(chart: alt.TopLevelMixin) -> str:
     specification = _specification(chart)
     if "mark" in specification or "layer" in specification:
         specification |= fitted
+    narrow = {"legend": {"columns": 4}, "axisX": {"labelSeparation": 4, "labelOverlap": "greedy"}}
+    specification["config"] = narrow | specification.get("config", {})
 
     def in_points(size: re.Match[str]) -> str:
         height = _COLUMN_POINTS * float(size[2]) / float(size[1])

@@ -12,6 +12,7 @@ from xrlcore.report.views import VIEWS, for_every_policy
 from xrlcore.text import plural
 
 APPENDIX = "Appendix"
+_SECONDS_A_STEP = 10  # that a reader is kept waiting for a slow baseline
 
 
 def setting(measured: Measurements) -> str:
@@ -27,13 +28,20 @@ def setting(measured: Measurements) -> str:
     )
 
 
-def measure_what_lacks(measured: Measurements, progress: Progress = silent) -> None:
-    """Run the policies that the study has not measured."""
+def measure_what_lacks(measured: Measurements, progress: Progress = silent) -> list[str]:
+    """Run the policies that the study has not measured. Returns those that are too slow for it."""
     topics = [topic for view in VIEWS.values() for topic in view.topics]
     steps = [topic.on_the_spot for topic in topics if topic.on_the_spot]
+    slow = {
+        name: None
+        for step in steps
+        for name in measured.lacking(step)
+        if measured.kind_of(name).is_slow and measured.seconds(step, name) > _SECONDS_A_STEP
+    }
     for index, step in enumerate(steps):
-        names = measured.lacking(step)
+        names = [name for name in measured.lacking(step) if name not in slow]
         measured.add(step, measured.measure(step, names, part(progress, index, len(steps))))
+    return list(slow)
 
 
 def chapters(measured: Measurements) -> dict[str, list[Section]]:
@@ -46,11 +54,12 @@ def chapters(measured: Measurements) -> dict[str, list[Section]]:
 
 
 def study_page(measured: Measurements, progress: Progress = silent) -> str:
-    measure_what_lacks(measured, progress)
+    left_out = measure_what_lacks(measured, progress)
     return render(
         "study.html",
         name=measured.study.name if measured.study else measured.scenario.name,
         setting=setting(measured),
+        left_out=left_out,
         study=measured.study,
         chapters=chapters(measured),
         appendix=APPENDIX,

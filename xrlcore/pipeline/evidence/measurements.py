@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from statistics import fmean
 from typing import Any, TypeVar
 
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.steps.step import Step
+from xrlcore.pipeline.steps.step import Scope, Step
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import PolicyKind
-from xrlcore.progress import Progress, part, silent
+from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import FeatureTable
 
 R = TypeVar("R")
@@ -63,18 +65,30 @@ class Measurements:
         ]
         return [name for name in names if name not in self.by_policy(step)]
 
+    def seconds(self, step: Step[Any], policy: str) -> float:
+        """About how long `measure` would take for it."""
+        scope = Scope(self.scenario, self.settings, Subject(policy), self.kind_of(policy))
+        return step.seconds(scope)
+
     def measure(
         self, step: Step[R], names: Sequence[str], progress: Progress = silent
     ) -> dict[Subject, R]:
         """Do a step for more policies, on the requests that the others met. See `add`."""
+        from xrlcore.pipeline.execution.workers import core_count
         from xrlcore.pipeline.on_demand import compute
 
-        found = {}
-        for index, name in enumerate(names):
+        def one(index: int, name: str) -> R:
+            def report(fraction: float) -> None:
+                done[index] = fraction
+                progress(fmean(done))
+
             policy = replace(self.run, policy=name).open_policy()
-            files = compute(step, policy, self.settings, part(progress, index, len(names)))
-            found[Subject(name)] = step.read(files)
-        return found
+            return step.read(compute(step, policy, self.settings, report))
+
+        done = [0.0] * len(names)
+        with ThreadPoolExecutor(core_count()) as pool:  # the kernels release the GIL
+            results = pool.map(one, range(len(names)), names)
+            return dict(zip(map(Subject, names), results, strict=True))
 
     def add(self, step: Step[R], results: Mapping[Subject, R]) -> None:
         self.of(step).update(results)

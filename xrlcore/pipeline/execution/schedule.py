@@ -69,9 +69,12 @@ class Schedule:
         self, workers: Workers, journal: Journal, on_status: Callable[[Status], object]
     ) -> None:
         """Save each result as it arrives. A failure holds up only the tasks that need it."""
-        # The task with the most work behind it goes first, so that no core idles at the end.
+        # Agents come first, and a slow baseline never holds them up. Otherwise the task with the
+        # most work behind it goes first, so that no core idles at the end.
         chains = chain_seconds(self.pending)
-        waiting = sorted(self.pending, key=lambda task: -chains[task])
+        waiting = sorted(
+            self.pending, key=lambda task: (task.step != "train", task.kind.is_slow, -chains[task])
+        )
         running: dict[Future[dict[str, bytes]], Task] = {}
         attempts: Counter[Task] = Counter()
         pace, done = _Pace(self.pending), 0

@@ -38,10 +38,12 @@ def load_curve(
             simulator = Simulator.for_policy(policy, streams)
             traffic = PoissonTraffic(policy.scenario.replace(load=load), LOADS_SEED, streams)
             warm_up(simulator, policy, traffic)
-            logs = chunks(simulator, policy, traffic, requests)
-            blocked = np.sum([log.rejected.sum(axis=1) for log in logs], axis=0).tolist()
-            points[load] = LoadPoint(load=load, requests=requests, blocked=blocked)
-            progress(min(len(points) / USUAL_TRIALS, 0.95))
+            blocked, counted = np.zeros(streams, dtype=int), 0
+            for log in chunks(simulator, policy, traffic, requests):
+                blocked += log.rejected.sum(axis=1)
+                counted += log.rejected.shape[1]
+                progress(min((len(points) + counted / requests) / USUAL_TRIALS, 0.95))
+            points[load] = LoadPoint(load=load, requests=requests, blocked=blocked.tolist())
         return bool(np.mean(points[load].blocked) >= TARGET_BLOCKING * requests)
 
     if (rung := rung_below(start, is_over)) is not None:
