@@ -153,7 +153,7 @@ def test_the_command_shown_makes_the_same_study(home, xrl, monkeypatch, changes)
     monkeypatch.setattr("xrlcore.pipeline.execution.run_study.run_study", record)
     proposal = Proposal("It's $(mine)", "operator", ("load=600", "k = 3"), settings)
     xrl(*shlex.split(proposal.command())[1:])
-    assert (made[0].load, made[0].k, *made[1:]) == (600, 3, home / "it-s-mine", settings)
+    assert (made[0].load, made[0].k, *made[1:]) == (600, 3, proposal.folder, settings)
 
 
 def test_the_estimate_grows_with_the_work(home):

@@ -22,6 +22,7 @@ from xrlcore.pipeline.steps.results import Checkpoint, CheckpointReasons, Reject
 from xrlcore.pipeline.steps.score import score_of
 from xrlcore.pipeline.subjects import checkpoints, policy_of
 from xrlcore.pipeline.task import Output, Work
+from xrlcore.progress import part
 from xrlcore.sim.policy import Policy, drawn_actions
 from xrlcore.sim.records import Array
 
@@ -106,7 +107,7 @@ def maturity(work: Work) -> Output:
     steps, options, points = checkpoints(work.inputs["train"]), work.options, []
     for index, step in enumerate(steps):
         policy = policy_of(work, step)
-        score = score_of(policy, options["requests"])
+        score = score_of(policy, options["requests"], part(work.report, 2 * index, 2 * len(steps)))
         explained = study_checkpoint(
             policy, options["rows"], options["explained_rows"], options["forest"]
         )
