@@ -1,4 +1,4 @@
-"""Why: one decision explained, every decision in a table, and where rejections concentrate."""
+"""Why: one decision explained, each pair's headroom, and every decision in a table."""
 
 import streamlit as st
 
@@ -10,15 +10,20 @@ from xrlcore.diagnosis.findings import Findings
 
 run = run_bar()
 bar = fields.form("request", horizontal=True, vertical_alignment="center", gap="xsmall")
-with bar:
-    view = show.views(["This decision", "All decisions", "Hot spots"])
-moment = state.moment()
+view = "Headroom"  # with no traffic and no demand, there is no decision yet
+if run.replay().length:
+    with bar:
+        view = show.views(["This decision", "Headroom", "All decisions", "Hot spots"])
 
-if view == "This decision":
+if view == "Headroom":
+    from ui.why.demand import show_headroom
+
+    show_headroom(run)
+elif view == "This decision":
     from ui.why.details import show_details
     from ui.why.summary import show_summary
 
-    diagnosis = Diagnosis(run, moment.number)
+    diagnosis = Diagnosis(run, state.moment().number)
     with bar:
         controls.find_request()
         controls.what_if(diagnosis)
@@ -33,7 +38,7 @@ else:
     from ui.why import overview
 
     with bar:
-        stretch = overview.choose_stretch(run.replay(), moment.number)
+        stretch = overview.choose_stretch(run.replay(), state.moment().number)
     changes.banner()
     if view == "All decisions":
         overview.show_decisions(run, stretch)

@@ -74,17 +74,17 @@ def chart(
 def table(rows: pd.DataFrame, caption: str, name: str, **options: Any) -> Any:
     """`options` go to `st.dataframe`, whose result this is. `data` may be the rows styled."""
     event = st.dataframe(**{"data": rows, "key": f"table_{name}", "hide_index": True, **options})
-    _table_caption(rows, caption, name)
+    table_caption(rows, caption, name)
     return event
 
 
 def text_table(rows: pd.DataFrame, caption: str, name: str) -> None:
     """A table that is read rather than sorted: it never scrolls, and its cells wrap."""
     st.table(rows.map(escape_markdown), border="horizontal", hide_index=True)
-    _table_caption(rows, caption, name)
+    table_caption(rows, caption, name)
 
 
-def _table_caption(rows: pd.DataFrame, caption: str, name: str) -> None:
+def table_caption(rows: pd.DataFrame, caption: str, name: str) -> None:
     from xrlcore.plots import export
 
     with st.container(horizontal=True, wrap=False):

@@ -38,6 +38,7 @@ CHOICES = {
     "fork": "decision",
     "option": "decision",
     "unfolded": "page",
+    "when": "scenario",
     "surrogate": "visit",
     "verdict": "visit",
     "cause": "visit",

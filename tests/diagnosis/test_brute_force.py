@@ -10,7 +10,6 @@ import pytest
 
 from support.cases import Case, all_cases, cells, random_replay
 from xrlcore.diagnosis import rearrange
-from xrlcore.diagnosis.blockers import fewest_blockers
 from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.decisions import decision_table
 
@@ -64,8 +63,7 @@ def test_causes_and_bottlenecks(cases):
 def test_no_smaller_set_of_lightpaths_lets_the_request_in(rejections):
     sizes = Counter()
     for case in rejections:
-        misses = [case.occupancy.nearest_miss(x, check) for x, check in enumerate(case.checks)]
-        miss = fewest_blockers(misses)
+        miss = case.obstacles.nearest
         if miss is None:
             assert not case.fits(case.taken(without=case.lightpaths))
             continue

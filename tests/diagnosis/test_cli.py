@@ -32,7 +32,7 @@ def test_a_rejection_worked_out_on_paper(xrl_json, line):
     remedies = answer["remedies"]
     assert (remedies["max_bit_rate"], remedies["wait"], remedies["other_route"]) == (0, 9, None)
     assert remedies["rearrangement"]["moves"] == [
-        {"request": 0, "kind": "retune", "nodes": ["A", "B"], "first_slot": 2}
+        {"name": "request 0", "request": 0, "kind": "retune", "nodes": ["A", "B"], "first_slot": 2}
     ]
 
 

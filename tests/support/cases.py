@@ -6,12 +6,12 @@ from itertools import product
 
 import networkx as nx
 
-from xrlcore.diagnosis.blockers import Lightpath, Occupancy
-from xrlcore.diagnosis.causes import check_routes
+from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.remedies import Remedies
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import PoissonTraffic
@@ -47,9 +47,8 @@ class Case:
     def __init__(self, moment):
         self.moment, self.network = moment, moment.network
         self.lightpaths = [Lightpath.of(self.network, row) for row in moment.before.lightpaths()]
-        self.checks = check_routes(moment)
-        self.occupancy = Occupancy(moment.before)
-        self.remedies = Remedies(moment, self.checks, self.occupancy)
+        self.obstacles = Obstacles(moment)
+        self.checks, self.remedies = self.obstacles.checks, Remedies(self.obstacles)
 
     def taken(self, without=()):
         held = (cells(p.route, p.slot, p.width) for p in self.lightpaths if p not in without)

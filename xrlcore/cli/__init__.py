@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import dashboard, own_data, report, results, simulate, study, why
+from xrlcore.cli import dashboard, headroom, own_data, report, results, simulate, study, why
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -31,6 +31,7 @@ app.command()(results.results)
 app.command()(report.report)
 app.command()(simulate.simulate)
 app.command()(why.why)
+app.command()(headroom.headroom)
 app.command()(own_data.topology)
 app.command()(own_data.templates)
 app.command()(own_data.find_load)

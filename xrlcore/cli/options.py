@@ -36,7 +36,8 @@ DoOption = Annotated[
         "--do",
         metavar="INTERVENTION",
         help="What if: change:N:SRC:DST:GBPS, release:N:PLACED_BY, cut:N:NODE:NODE, "
-        "repair:N:NODE:NODE or inject:N:SRC:DST:GBPS, just before request N. Repeatable.",
+        "repair:N:NODE:NODE or inject:N:SRC:DST:GBPS, just before request N; or a remedy's "
+        "wait, route, mode or move, as `xrl why` prints it. Repeatable.",
     ),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrlcore.diagnosis.blockers import Lightpath, Miss
+from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.progress import Progress, part, silent
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.replay import Moment, Replay
 from xrlcore.sim.route import Route
 
@@ -44,7 +45,11 @@ def placements(
 def _placement(
     replay: Replay, lightpath: Lightpath, blocked: Route, progress: Progress
 ) -> Placement | None:
+    if lightpath.in_inventory:
+        return None
     then = replay.moment(lightpath.request, progress)
+    if then.by_hand or (then.route, then.slot) != (lightpath.route, lightpath.slot):
+        return None
     with_room = tuple(np.flatnonzero(then.mask[:-1]).tolist())
     clear = tuple(x for x in with_room if set(then.routes[x].grids).isdisjoint(blocked.grids))
     return Placement(then.action, with_room, clear)

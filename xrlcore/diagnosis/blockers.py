@@ -2,55 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from xrlcore.diagnosis.causes import RouteCheck, window_sums
-from xrlcore.sim.network import Network
+from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.records import Array
-from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
 
+MOST_SETS = 256  # choices of fibres that are followed up, for one place
 
-@dataclass(frozen=True)
-class Lightpath:
-    request: int  # the number of the request that placed it
-    route: Route
-    choice: int  # the route's position among the candidates of its pair
-    slot: int
-    width: int
-    bit_rate: float
-    end: float
-
-    @classmethod
-    def of(cls, network: Network, record: Array) -> Lightpath:
-        route = network.route(int(record["route"]))
-        first = network.table.first[route.nodes[0], route.nodes[-1]]
-        return cls(
-            request=int(record["request"]),
-            route=route,
-            choice=int(record["route"] - first),
-            slot=int(record["slot"]),
-            width=int(record["width"]),
-            bit_rate=float(record["bit_rate"]),
-            end=float(record["end"]),
-        )
-
-    @property
-    def ends(self) -> tuple[int, int]:
-        return self.route.nodes[0], self.route.nodes[-1]
-
-    @property
-    def detour(self) -> bool:
-        """The policy sent it on another route than the first of its pair."""
-        return self.choice > 0
-
-    def avoidable(self, network: Network, route: Route) -> bool:
-        """On the first route of its pair, it would share no spectrum with `route`."""
-        first = network.route(network.table.first[self.ends])
-        return set(first.grids).isdisjoint(route.grids)
+Owners = frozenset[int]
+"""Lightpaths, by their positions in `Occupancy.records`."""
 
 
 @dataclass(frozen=True)
@@ -61,47 +28,106 @@ class Miss:
     slot: int
     width: int
     blockers: tuple[Lightpath, ...]
-    taken: int  # slots in use there, summed over the links
 
 
 class Occupancy:
-    """Which lightpaths cross which links."""
+    """Which lightpath holds each slot of each fibre."""
 
     def __init__(self, simulator: Simulator) -> None:
-        self.network = simulator.network
-        self.records = np.sort(simulator.lightpaths(), order="request")
-        self._owners, self._grids = self.network.crossings(self.records["route"])
+        self.network = network = simulator.network
+        self.records = records = np.sort(simulator.lightpaths(), order="request")
+        self._owners, self._grids = network.crossings(records["route"])
+        self._fibres = network.fibres_taken(records)
+        self._holders: dict[int, Array] = {}
+        self._lightpaths: dict[int, Lightpath] = {}
 
-    def on(self, grids: Sequence[int]) -> Array:
-        """The LIGHTPATH records that use any of these grids, oldest first."""
-        return self.records[np.unique(self._owners[np.isin(self._grids, grids)])]
+    def lightpaths(self, owners: Iterable[int]) -> tuple[Lightpath, ...]:
+        """Oldest first."""
+        ordered = sorted(owners)
+        for owner in ordered:
+            if owner not in self._lightpaths:
+                self._lightpaths[owner] = Lightpath.of(self.network, self.records[owner])
+        return tuple(self._lightpaths[owner] for owner in ordered)
 
-    def counts(self, check: RouteCheck) -> Array:
-        """For each first slot of the request on this route, how many lightpaths are in the way."""
-        records, starts = self.on(check.route.grids), self.network.slots - check.needed + 1
-        slot = records["slot"].astype(int)
-        enters = np.bincount(np.maximum(slot - check.needed + 1, 0), minlength=starts)
-        leaves = np.bincount(slot + records["width"], minlength=starts)
-        return np.cumsum(enters[:starts] - leaves[:starts])
+    def on(self, grids: Sequence[int]) -> list[int]:
+        """The positions of the lightpaths that use any of these grids, oldest first."""
+        return list(np.unique(self._owners[np.isin(self._grids, grids)]).tolist())
+
+    def holders(self, grid: int) -> Array:
+        """(fibre, slot): the position of the lightpath there, or -1."""
+        if grid not in self._holders:
+            holders = np.full((self.network.fibres[grid], self.network.slots), -1)
+            here = self._grids == grid
+            owners, fibres = self._owners[here], self._fibres[here].tolist()
+            spans = self.records[owners][["slot", "width"]].tolist()
+            for owner, fibre, (slot, width) in zip(owners.tolist(), fibres, spans, strict=True):
+                holders[fibre, slot : slot + width] = owner
+            self._holders[grid] = holders
+        return self._holders[grid]
+
+    def at_least(self, check: RouteCheck) -> Array:
+        """For each of `check.places`, how many lightpaths are in the way at the very least.
+
+        That is the exact number, unless a link of the route has several fibres.
+        """
+        by_link = [self.holders(grid) for grid in check.route.grids]
+        single = [holders for holders in by_link if len(holders) == 1]
+        certain = np.unique(single) if single else np.empty(0, dtype=int)
+        counts = self._overlaps(certain, check)
+        for holders in by_link:
+            if len(holders) > 1:
+                by_fibre = [self._overlaps(np.union1d(certain, row), check) for row in holders]
+                counts = np.maximum(counts, np.min(by_fibre, axis=0))
+        return counts
+
+    def sets_in_the_way(self, check: RouteCheck, slot: int) -> list[Owners]:
+        """Those whose removal opens this place, one for each choice of fibres; smallest first."""
+        sets = [Owners()]
+        for grid in check.route.grids:
+            fibres = self.holders(grid)[:, slot : slot + check.needed].tolist()
+            options = [Owners(holders) - {-1} for holders in fibres]
+            grown = dict.fromkeys(so_far | option for so_far in sets for option in options)
+            sets = sorted(grown, key=len)[:MOST_SETS]
+        return sets
 
     def nearest_miss(self, choice: int, check: RouteCheck) -> Miss | None:
         """The place with the fewest lightpaths in the way, then the fewest slots taken.
 
-        Every place is tried, so no smaller set opens this route. None if no set does.
+        Every place is counted, so no smaller set opens this route. None if no set does.
         """
-        if not check.could_fit:
+        if not len(check.places):
             return None
-        taken = window_sums((~check.free).sum(axis=0), check.needed)
-        slot = int(np.lexsort((taken, self.counts(check)))[0])
-        records = overlapping(self.on(check.route.grids), slot, check.needed)
-        blockers = tuple(Lightpath.of(self.network, record) for record in records)
-        return Miss(choice, slot, check.needed, blockers, int(taken[slot]))
+        least = self.at_least(check)
+        taken = self._over_windows(check, lambda holders: holders >= 0, np.sum).sum(axis=0)
+        best_slot, best = -1, None
+        for at in np.lexsort((taken, least)).tolist():
+            if best is not None and least[at] >= len(best):
+                break
+            owners = self.sets_in_the_way(check, int(check.places[at]))[0]
+            if best is None or len(owners) < len(best):
+                best_slot, best = int(check.places[at]), owners
+        return Miss(choice, best_slot, check.needed, self.lightpaths(best or ()))
 
+    def opening_time(self, check: RouteCheck) -> float:
+        """When departures alone will first have cleared a place on this route."""
+        if not len(check.places):
+            return math.inf
+        ends = np.append(self.records["end"], -math.inf)  # the last stands for a free slot
+        return float(self._over_windows(check, ends.take, np.max).max(axis=0).min())
 
-def overlapping(records: Array, slot: int, width: int) -> Array:
-    return records[(records["slot"] < slot + width) & (records["slot"] + records["width"] > slot)]
+    def _overlaps(self, owners: Array, check: RouteCheck) -> Array:
+        """For each place, how many of these lightpaths lie on any of its slots."""
+        records = self.records[owners[owners >= 0]]
+        begun = np.sort(records["slot"]).searchsorted(check.places + check.needed)
+        over = np.sort(records["slot"] + records["width"]).searchsorted(check.places, "right")
+        return np.asarray(begun - over)
 
-
-def fewest_blockers(misses: Sequence[Miss | None]) -> Miss | None:
-    """The nearest of the routes' nearest misses; the earlier route on a tie."""
-    return min(filter(None, misses), key=lambda miss: len(miss.blockers), default=None)
+    def _over_windows(
+        self, check: RouteCheck, of_slots: Callable[[Array], Array], combine: Callable[..., Array]
+    ) -> Array:
+        """(hop, place): a figure of each slot, combined over the place, on the best fibre."""
+        by_hop = []
+        for grid in check.route.grids:
+            windows = sliding_window_view(of_slots(self.holders(grid)), check.needed, axis=1)
+            by_hop.append(combine(windows, axis=2).min(axis=0)[check.places])
+        return np.array(by_hop)

@@ -34,10 +34,15 @@ class _Mix(NamedTuple):
 def no_room_share(scenario: Scenario, spectrum: Spectrum) -> Congestion:
     """The chance that a random request of the scenario fits on none of its candidate routes."""
     mix = _mix(scenario)
-    fitting, room = np.empty_like(mix.sources), np.empty_like(spectrum.words[0, 0])
-    fabric = spectrum.network.fabric
-    _count_fitting(fabric, spectrum.words, mix.sources, mix.targets, mix.rates, room, fitting)
+    fitting = count_fitting(spectrum, mix.sources, mix.targets, mix.rates)
     return Congestion(float(mix.weights @ mix.share_from[fitting]), mix.is_exact)
+
+
+def count_fitting(spectrum: Spectrum, sources: Array, targets: Array, rates: Array) -> Array:
+    """For each pair, how many of these rising rates fit on one of its candidate routes."""
+    fitting, room = np.empty_like(sources), np.empty_like(spectrum.words[0, 0])
+    _count_fitting(spectrum.network.fabric, spectrum.words, sources, targets, rates, room, fitting)
+    return fitting
 
 
 @lru_cache(maxsize=8)
@@ -65,7 +70,7 @@ def _count_fitting(
     room: Words,
     fitting: Array,
 ) -> None:
-    """For each pair, how many of the rates fit. A higher rate is never narrower, so we bisect."""
+    """A higher rate is never narrower, so we bisect."""
     for pair in range(len(sources)):
         first = fabric.first[sources[pair], targets[pair]]
         count = 0

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
+from xrlcore.diagnosis.demands import sold_rates
 from xrlcore.diagnosis.obstacles import Obstacles
-from xrlcore.diagnosis.remedies import Remedies
+from xrlcore.diagnosis.remedies import Lower, Remedies
 from xrlcore.diagnosis.text.verdict import verdict
+from xrlcore.network.tables.lightpaths import lightpaths_csv
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 
@@ -16,7 +20,22 @@ class Diagnosis(Obstacles):
         self.run, self.replay = run, run.replay()
         super().__init__(self.replay.moment(number, progress))
         self.verdict = verdict(self)
-        self.remedies = Remedies(self.moment, self.checks, self.occupancy)
+        self.remedies = Remedies(self)
+
+    @property
+    def has_traffic(self) -> bool:
+        """Without any, there is no long run, no future, and no usual state to compare with."""
+        return self.replay.traffic.length != 0
+
+    @cached_property
+    def lower_rate(self) -> Lower | None:
+        """The highest rate below the request's that is sold here, and fits now."""
+        return self.remedies.lower_among(sold_rates(self.run))
+
+    def state_csv(self) -> bytes:
+        """What was lit just before the decision, as a `lightpaths` table whose time 0 is then."""
+        lit = self.moment.before.inventory(self.moment.arrival)
+        return lightpaths_csv(self.network.topology, lit)
 
     @property
     def command(self) -> str:

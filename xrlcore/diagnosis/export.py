@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.attribution.shapley import Shapley
 from xrlcore.diagnosis.blame import lost_by_decision
-from xrlcore.diagnosis.blockers import Lightpath, Miss
+from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
+from xrlcore.diagnosis.headroom import Headroom
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
 from xrlcore.diagnosis.text.blame import blame_sentence
 from xrlcore.diagnosis.text.costs import option_label, option_path
+from xrlcore.diagnosis.text.remedies import advice
 from xrlcore.policies.cost.policy import CostPolicy
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 
 if TYPE_CHECKING:
@@ -47,6 +51,7 @@ def as_json(findings: Findings) -> Json:
         "summary": str(diagnosis.verdict),
         "action": moment.action,
         "first_slot": moment.slot,
+        "by_hand": moment.by_hand,
         "probabilities": moment.probabilities.tolist(),
         "features": dict(zip(columns.names, moment.features.tolist(), strict=True)),
         "blame": _blame(findings),
@@ -115,11 +120,15 @@ def _fewest_blockers(findings: Findings) -> Json | None:
 
 def _route(diagnosis: Diagnosis, x: int) -> Json:
     check = diagnosis.checks[x]
-    nodes, modulation = _ids(diagnosis.network, check.route.nodes), check.route.modulation
+    nodes, short = _ids(diagnosis.network, check.route.nodes), check.route.shortfall
+    mode = check.route.mode(diagnosis.moment.bit_rate)
     return {
         "nodes": nodes,
         "km": check.route.km,
-        "modulation": modulation and modulation.name,
+        "modulation": mode and mode.name,
+        "mode": mode and mode.name,
+        "gsnr_db": check.route.gsnr_db,
+        "shortfall": short and {"mode": short.mode.name, "km": short.km, "db": short.db},
         "req_slots": check.needed,
         "largest_block": check.largest_block,
         "cause": check.cause,
@@ -135,24 +144,33 @@ def _miss(network: Network, miss: Miss | None) -> Json | None:
     return {"route": miss.choice, "first_slot": miss.slot, "lightpaths": lightpaths}
 
 
+def _identity(lightpath: Lightpath) -> Json:
+    return {
+        "name": lightpath.name,
+        "request": None if lightpath.in_inventory else lightpath.request,
+    }
+
+
 def _lightpath(network: Network, lightpath: Lightpath) -> Json:
     return {
-        "request": lightpath.request,
+        **_identity(lightpath),
         "nodes": _ids(network, lightpath.route.nodes),
-        "bit_rate": lightpath.bit_rate,
+        "bit_rate": lightpath.bit_rate or None,
         "first_slot": lightpath.slot,
         "slots": lightpath.width,
         "end": lightpath.end if lightpath.end < math.inf else None,
-        "detour": lightpath.detour,
+        "fibres": list(lightpath.fibres),
+        "detour": bool(lightpath.choice) and not lightpath.in_inventory,
     }
 
 
 def _remedies(diagnosis: Diagnosis) -> Json:
     remedies, network = diagnosis.remedies, diagnosis.network
     other, (found, complete) = remedies.elsewhere, remedies.moves
+    mode, tried = remedies.other_mode, [] if diagnosis.moment.accepted else advice(diagnosis)
     moves = [
         {
-            "request": move.lightpath.request,
+            **_identity(move.lightpath),
             "kind": "retune" if move.retunes else "reroute",
             "nodes": _ids(network, move.route.nodes),
             "first_slot": move.slot,
@@ -161,6 +179,14 @@ def _remedies(diagnosis: Diagnosis) -> Json:
     ]
     return {
         "max_bit_rate": remedies.lower.bit_rate if remedies.lower else 0,
+        "lower_bit_rate": diagnosis.lower_rate and diagnosis.lower_rate.bit_rate,
+        "other_mode": mode
+        and {
+            "route": mode.choice,
+            "mode": mode.mode.name,
+            "first_slots": list(mode.slots),
+            "margin_db": mode.margin_db,
+        },
         "wait": remedies.later and remedies.later.wait,
         "other_route": other
         and {"nodes": _ids(network, other.route.nodes), "first_slot": other.slot},
@@ -168,6 +194,7 @@ def _remedies(diagnosis: Diagnosis) -> Json:
         and {"route": found.choice, "first_slot": found.slot, "moves": moves},
         "search": {"ran": remedies.needed, "most_moves": MOST_MOVES, "complete": complete},
         "hindsight": ["wait"],
+        "what_ifs": [{"do": str(a.what_if), "carried": a.works} for a in tried if a.what_if],
     }
 
 
@@ -233,3 +260,18 @@ def costs_json(costs: Costs) -> Json:
         ],
         "parts": [part._asdict() for part in costs.parts()],
     }
+
+
+def headroom_json(found: Headroom) -> Json:
+    """Every pair, in both directions."""
+    ids = [node.id for node in found.network.topology.nodes]
+    pairs = [
+        {
+            "src": ids[src],
+            "dst": ids[dst],
+            "max_bit_rate": int(found.rates[src, dst]),
+            "max_sold_bit_rate": found.highest_sold(src, dst),
+        }
+        for src, dst in permutations(range(len(ids)), 2)
+    ]
+    return {"pairs": pairs}

@@ -56,7 +56,7 @@ class Findings:
     @property
     def long_run(self) -> LongRun | None:
         run, moment = self.diagnosis.run, self.diagnosis.moment
-        if moment.accepted:
+        if moment.accepted or not self.diagnosis.has_traffic:
             return None
         task = partial(long_run, run, moment.src, moment.dst)
         return self.get("Simulating this node pair in the long run", task)
@@ -71,7 +71,7 @@ class Findings:
     @property
     def replayed(self) -> dict[str, Opinion] | None:
         """What they did on their own runs. One at a time, so that a slow one hides no other."""
-        if not self.full:
+        if not self.full or not self.diagnosis.has_traffic:
             return None
         run, number, found = self.diagnosis.run, self.diagnosis.moment.number, {}
         for name in opinions.other_policies(run):
@@ -83,33 +83,39 @@ class Findings:
 
     @property
     def groups(self) -> Shapley | None:
-        return self._reasons("Weighing the routes", reasons.by_group, quick=True)
+        return self._reasons("Weighing the routes", lambda _: reasons.by_group(self.diagnosis))
 
     @property
     def features(self) -> Shapley | None:
-        return self._reasons("Weighing single features", reasons.by_feature)
+        return self._reasons(
+            "Weighing single features", lambda _: reasons.by_feature(self.diagnosis)
+        )
 
     @property
     def surrogate(self) -> Attribution | None:
         label = "Asking the surrogate, which is fitted once"
         try:
-            return self._reasons(label, reasons.by_surrogate)
+            return self._reasons(label, partial(reasons.by_surrogate, self.diagnosis), quick=False)
         except MissingLibraryError as error:
             self._found[label], self.missing_library = None, f"The surrogate is left out. {error}"
             logging.getLogger("xrlcore").warning(self.missing_library)
             return None
 
     @property
+    def can_fork(self) -> bool:
+        """The policy had a choice to make, and there is traffic to follow it."""
+        moment = self.diagnosis.moment
+        return forks.has_choice(moment) and not moment.by_hand and self.diagnosis.has_traffic
+
+    @property
     def fork(self) -> forks.Fork | None:
         replay, moment = self.diagnosis.replay, self.diagnosis.moment
-        if not forks.has_choice(moment):
+        if not self.can_fork:
             return None
         label = "Running the same futures after each possible action"
         return self.get(label, lambda progress: forks.fork(replay, moment, progress=progress))
 
-    def _reasons(
-        self, label: str, explain: Callable[[Diagnosis, Progress], T], quick: bool = False
-    ) -> T | None:
-        if not self.diagnosis.moment.policy.uses_features:
+    def _reasons(self, label: str, task: Callable[[Progress], T], quick: bool = True) -> T | None:
+        if not self.diagnosis.moment.policy.uses_features or not self.diagnosis.has_traffic:
             return None
-        return self.get(label, partial(explain, self.diagnosis), quick)
+        return self.get(label, task, quick)

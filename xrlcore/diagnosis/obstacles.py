@@ -65,7 +65,7 @@ class Obstacles:
         if self.moment.verdict != "no_room":
             if self.moment.action < len(self.checks):
                 return Focus(self.moment.action)
-            return Focus(next(x for x, check in enumerate(self.checks) if check.fits))
+            return Focus(next((x for x, check in enumerate(self.checks) if check.fits), 0))
         crossing = [
             Focus(x, link)
             for x, check in enumerate(self.checks)

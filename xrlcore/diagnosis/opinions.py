@@ -50,6 +50,5 @@ def from_the_start(run: Run, number: int, name: str, progress: Progress = silent
         moment = run.vary(policy=name).replay().moment(number, progress)
     except InputError as error:
         return Opinion(name, None, problem=str(error))
-    route = moment.routes[moment.action] if moment.accepted else None
     blocking = moment.blocked / moment.counted if moment.counted else None
-    return Opinion(name, moment.verdict, route, moment.slot, blocking=blocking)
+    return Opinion(name, moment.verdict, moment.route, moment.slot, blocking=blocking)

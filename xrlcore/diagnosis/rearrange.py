@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
-import numpy as np
-
-from xrlcore.diagnosis.blockers import Lightpath, Occupancy, overlapping
+from xrlcore.diagnosis.blockers import Miss, Occupancy, Owners
 from xrlcore.diagnosis.causes import RouteCheck
-from xrlcore.sim.records import Array
-from xrlcore.sim.replay import Moment
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.route import Route
+from xrlcore.sim.spectrum_view import Spectrum
 
 MOST_MOVES = 3
-MOST_TRIES = 500_000  # placements of a moved lightpath
-
-Changes = dict[int, int]
-"""For some grids, the slots that differ from the real spectrum, as the bits of an integer."""
+MOST_TRIES = 200_000  # placements of a moved lightpath
 
 
 class Move(NamedTuple):
     lightpath: Lightpath
-    choice: int  # among the candidates of its own pair
     route: Route
     slot: int
     width: int
@@ -32,7 +27,7 @@ class Move(NamedTuple):
     @property
     def retunes(self) -> bool:
         """It keeps its route."""
-        return self.choice == self.lightpath.choice
+        return self.route == self.lightpath.route
 
 
 @dataclass(frozen=True)
@@ -44,103 +39,98 @@ class Rearrangement:
     moves: tuple[Move, ...]
 
 
-class _Mover(NamedTuple):
-    lightpath: Lightpath
-    options: list[Move]  # its own route first; the slots are still to be found
-
-
 class Search:
     """Tries every place with at most three lightpaths in the way, and every way to move those.
 
-    A lightpath that is not itself in the way is never moved. The search proposes; the
-    simulator has the last word when `remedies` applies the result.
+    A lightpath that is not itself in the way is never moved.
     """
 
-    def __init__(self, moment: Moment, checks: Sequence[RouteCheck], occupancy: Occupancy) -> None:
-        self._network, self._checks, self._occupancy = moment.network, checks, occupancy
-        self._all = (1 << moment.network.slots) - 1
-        self._taken = [
-            self._all & ~int.from_bytes(words.tobytes(), "little")
-            for words in moment.before.state.free[0, 0]
-        ]
-        self._movers: dict[int, _Mover] = {}
+    def __init__(self, checks: Sequence[RouteCheck], occupancy: Occupancy) -> None:
+        self._checks, self._occupancy = checks, occupancy
+        self._least = [occupancy.at_least(check) for check in checks]
+        self._carriers = Counter(occupancy.records["request"].tolist())
+        self._options: dict[int, list[Move]] = {}
         self._tries = 0
 
     @property
     def gave_up(self) -> bool:
         return self._tries > MOST_TRIES
 
-    def best(self) -> Rearrangement | None:
-        """The fewest moves; among those, retuning alone before any rerouting."""
-        for count in range(1, MOST_MOVES + 1):
-            places = list(self._places(count))
-            for routes in (1, self._network.k):
-                for choice, slot, movers in places:
+    def best(self, nearest: Miss) -> Rearrangement | None:
+        """The fewest moves; then retuning before rerouting; then the `nearest` miss's place."""
+        for count in range(len(nearest.blockers), MOST_MOVES + 1):
+            for may_reroute in (False, True):
+                for choice, slot, owners in self._places(count, nearest):
                     if self.gave_up:
                         return None
-                    if moves := self._clear(self._checks[choice], slot, movers, routes):
+                    if moves := self._clear(self._checks[choice], slot, owners, may_reroute):
                         return Rearrangement(choice, slot, moves)
         return None
 
-    def _places(self, count: int) -> Iterator[tuple[int, int, list[_Mover]]]:
+    def _places(self, count: int, nearest: Miss) -> Iterator[tuple[int, int, Owners]]:
+        places = [(nearest.choice, nearest.slot)]
         for choice, check in enumerate(self._checks):
-            if check.could_fit:
-                crossing = self._occupancy.on(check.route.grids)
-                for slot in np.flatnonzero(self._occupancy.counts(check) == count).tolist():
-                    records = overlapping(crossing, slot, check.needed)
-                    yield choice, slot, [self._mover(record) for record in records]
-
-    def _mover(self, record: Array) -> _Mover:
-        number = int(record["request"])
-        if number not in self._movers:
-            lightpath = Lightpath.of(self._network, record)
-            options = [
-                Move(lightpath, choice, route, -1, width)
-                for choice, route in enumerate(self._network.candidates(*lightpath.ends))
-                if (width := route.slots_needed(lightpath.bit_rate))
+            places += [
+                (choice, slot) for slot in check.places[self._least[choice] <= count].tolist()
             ]
-            options.sort(key=lambda move: not move.retunes)
-            self._movers[number] = _Mover(lightpath, options)
-        return self._movers[number]
+        for choice, slot in dict.fromkeys(places):
+            for owners in self._occupancy.sets_in_the_way(self._checks[choice], slot):
+                if len(owners) == count:
+                    yield choice, slot, owners
+
+    def _moves_of(self, lightpath: Lightpath) -> list[Move]:
+        """Its own route first. The slots are still to be found."""
+        if self._carriers[lightpath.request] > 1:  # split by hand: no name tells the parts apart
+            return []
+        if lightpath.request not in self._options:
+            options = [Move(lightpath, lightpath.route, -1, lightpath.width)]
+            for route in self._occupancy.network.candidates(*lightpath.ends):
+                if route != lightpath.route and (width := lightpath.width_on(route)):
+                    options.append(Move(lightpath, route, -1, width))
+            self._options[lightpath.request] = options
+        return self._options[lightpath.request]
 
     def _clear(
-        self, check: RouteCheck, slot: int, movers: list[_Mover], routes: int
+        self, check: RouteCheck, slot: int, owners: Owners, may_reroute: bool
     ) -> tuple[Move, ...] | None:
-        changes: Changes = {}
-        for lightpath, _ in movers:
-            changes = _toggled(changes, lightpath.route, lightpath.slot, lightpath.width)
-        changes = _toggled(changes, check.route, slot, check.needed)
+        lightpaths = self._occupancy.lightpaths(owners)
+        cleared = check.spectrum.without(lightpaths)
+        held = cleared.taking(check.route, slot, check.needed)
         options = []
-        for mover in movers:
-            options.append([m for m in mover.options[:routes] if self._lowest(changes, m) >= 0])
+        for lightpath in lightpaths:
+            moves = self._moves_of(lightpath)[: None if may_reroute else 1]
+            options.append([move for move in moves if self._lowest(held, move) >= 0])
             if not options[-1]:
                 return None
-        # Any arrangement can be packed downwards in the order of its slots, so first fit in
-        # every order finds one whenever one exists.
-        return next(filter(None, (self._place(changes, o) for o in permutations(options))), None)
-
-    def _place(self, changes: Changes, options: Sequence[list[Move]]) -> tuple[Move, ...] | None:
-        if not options:
-            return ()
-        for move in options[0]:
-            if not self.gave_up and (slot := self._lowest(changes, move)) >= 0:
-                rest = self._place(_toggled(changes, move.route, slot, move.width), options[1:])
-                if rest is not None:
-                    return move._replace(slot=slot), *rest
+        # Any arrangement on single fibres can be packed downwards in the order of its slots, so
+        # first fit in every order finds one whenever one exists.
+        for order in permutations(options):
+            for found in self._placements(held, order):
+                if _leaves_room(cleared, found, check, slot):
+                    return found
         return None
 
-    def _lowest(self, changes: Changes, move: Move) -> int:
+    def _placements(
+        self, spectrum: Spectrum, options: Sequence[list[Move]]
+    ) -> Iterator[tuple[Move, ...]]:
+        if not options:
+            yield ()
+            return
+        for move in options[0]:
+            if not self.gave_up and (slot := self._lowest(spectrum, move)) >= 0:
+                after = spectrum.taking(move.route, slot, move.width)
+                for rest in self._placements(after, options[1:]):
+                    yield move._replace(slot=slot), *rest
+
+    def _lowest(self, spectrum: Spectrum, move: Move) -> int:
         self._tries += 1
-        starts, covered = self._all, 1
-        for grid in move.route.grids:
-            starts &= ~(self._taken[grid] ^ changes.get(grid, 0))
-        while starts and covered < move.width:
-            shift = min(covered, move.width - covered)
-            starts &= starts >> shift
-            covered += shift
-        return (starts & -starts).bit_length() - 1
+        return spectrum.first_fit(move.route, move.width)
 
 
-def _toggled(changes: Changes, route: Route, slot: int, width: int) -> Changes:
-    bits = ((1 << width) - 1) << slot
-    return changes | {grid: changes.get(grid, 0) ^ bits for grid in route.grids}
+def _leaves_room(spectrum: Spectrum, moves: Sequence[Move], check: RouteCheck, slot: int) -> bool:
+    """The moves really come before the request, and may then take the fibres that it held."""
+    for move in moves:
+        if not spectrum.starts(move.route, move.width)[move.slot]:
+            return False
+        spectrum = spectrum.taking(move.route, move.slot, move.width)
+    return bool(spectrum.starts(check.route, check.needed)[slot])

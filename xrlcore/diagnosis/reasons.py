@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from xrlcore.attribution.imitation import Attribution
 
 
-def by_group(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
+def by_group(diagnosis: Diagnosis) -> Shapley:
     moment = diagnosis.moment
     return explainer_of(moment.policy, diagnosis.replay.traffic).by_group(moment.features)
 
 
-def by_feature(diagnosis: Diagnosis, progress: Progress = silent) -> Shapley:
+def by_feature(diagnosis: Diagnosis) -> Shapley:
     moment = diagnosis.moment
     return explainer_of(moment.policy, diagnosis.replay.traffic).by_feature(moment.features)
 

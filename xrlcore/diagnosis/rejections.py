@@ -31,8 +31,11 @@ def rejections(
     events = {event.at - start for event in replay.interventions}
     edges = sorted({0, len(requests), *(at for at in events if 0 < at < len(requests))})
     for begin, end in pairwise(edges):
-        simulator, done = replay.moment(start + begin).before, begin
-        for at in rejected[(rejected >= begin) & (rejected < end)].tolist():
+        moment = replay.moment(start + begin)
+        if not moment.accepted:
+            yield Rejection(moment.number, moment.before, requests[begin], log.decisions[begin])
+        simulator, done = moment.after, begin + 1
+        for at in rejected[(rejected >= done) & (rejected < end)].tolist():
             simulator.run(replay.policy, requests[None, done:at])
             simulator.arrive(requests[at : at + 1])
             done = at

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrlcore.diagnosis.causes import window_sums
 from xrlcore.diagnosis.rejections import rejections
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.records import NO_ROOM, Array
@@ -72,7 +71,7 @@ def share_table(
         if found := link_shares(simulator, routes, float(request["bit_rate"])).by_link:
             numbers.append(number)
             shares.append(np.bincount(list(found), list(found.values()), links))
-            use.append(1 - simulator.free_slots().reshape(links, -1).mean(axis=1))
+            use.append(simulator.spectrum().use.reshape(links, -1).mean(axis=1))
         if len(numbers) == most:
             break
     return ShareTable(
@@ -85,12 +84,12 @@ def _closers(simulator: Simulator, routes: Sequence[Route], bit_rate: float) -> 
 
     A place is left out if whatever closes another one closes it too.
     """
-    free, links = simulator.free_slots(), len(simulator.network.topology.links)
+    spectrum, network = simulator.spectrum(), simulator.network
     found: set[bytes] = set()
     for route in routes:
-        if 0 < (width := route.slots_needed(bit_rate)) <= simulator.network.slots:
-            starts = window_sums(free[list(route.grids)], width) == width
-            closed = np.zeros((starts.shape[1], links), dtype=bool)
+        if 0 < (width := route.slots_needed(bit_rate)) <= network.slots:
+            starts = spectrum.starts_by_grid(route.grids, width)[:, : network.slots - width + 1]
+            closed = np.zeros((starts.shape[1], len(network.topology.links)), dtype=bool)
             closed[:, route.links] = ~starts.T
             packed = np.packbits(closed, axis=1, bitorder="little")
             found.update(packed.view(f"V{packed.shape[1]}").ravel().tolist())

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import math
+from collections.abc import Sequence
 
-from xrlcore.diagnosis.blockers import Lightpath
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.rearrange import Move
+from xrlcore.network.modes import Mode
 from xrlcore.pipeline.runs import Run
-from xrlcore.sim.interventions import Intervention, Kind
+from xrlcore.sim.interventions import Intervention, Kind, Relocation
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 
 _MOST = 1_000  # of the latest lightpaths, in a menu
 
@@ -21,12 +25,34 @@ def released(moment: Moment, placed_by: int) -> Intervention:
     return Intervention.releasing(moment.number, moment.network, placed_by)
 
 
+def waited(moment: Moment, wait: float) -> Intervention:
+    """The wait is rounded up to three digits, so that it is short to write and long enough."""
+    digits = 2 - math.floor(math.log10(wait))
+    time = round(wait + 0.51 * 10**-digits, digits)
+    return Intervention("wait", moment.number, time=time)
+
+
+def placed(moment: Moment, route: Route, mode: Mode | None = None) -> Intervention:
+    nodes = _ids(moment, *route.nodes)
+    if mode:
+        return Intervention("mode", moment.number, nodes, name=mode.name)
+    return Intervention("route", moment.number, nodes)
+
+
+def moved(moment: Moment, moves: Sequence[Move]) -> Intervention:
+    relocations = tuple(
+        Relocation(released(moment, lightpath.request), slot, _ids(moment, *route.nodes))
+        for lightpath, route, slot, _ in moves
+    )
+    return Intervention("move", moment.number, moves=relocations)
+
+
 def releasable(diagnosis: Diagnosis) -> list[Lightpath]:
-    """The lightpaths on the routes that are shown; those of the nearest misses first."""
-    shown, network = diagnosis.listed, diagnosis.network
-    misses = filter(None, [diagnosis.nearest, *(diagnosis.misses[x] for x in shown)])
-    grids = [grid for x in shown for grid in diagnosis.checks[x].route.grids]
-    others = (Lightpath.of(network, record) for record in diagnosis.occupancy.on(grids)[-_MOST:])
+    """The lightpaths on the routes that are listed; those of the nearest misses first."""
+    listed, occupancy = diagnosis.listed, diagnosis.occupancy
+    misses = filter(None, [diagnosis.nearest, *(diagnosis.misses[x] for x in listed)])
+    grids = [grid for x in listed for grid in diagnosis.checks[x].route.grids]
+    others = occupancy.lightpaths(occupancy.on(grids)[-_MOST:])
     return list(dict.fromkeys([*(path for miss in misses for path in miss.blockers), *others]))
 
 
@@ -36,14 +62,8 @@ def cut_or_repaired(moment: Moment, link: int) -> Intervention:
     return Intervention(kind, moment.number, _ids(moment, ends.a, ends.b))
 
 
-def undone(run: Run, number: int) -> Run:
-    """Without this decision's what-ifs; or, if it has none, without any intervention."""
-    dropped = what_ifs(run, number) or run.interventions
-    return replace(run, interventions=tuple(e for e in run.interventions if e not in dropped))
-
-
 def what_ifs(run: Run, number: int) -> list[Intervention]:
-    """An injection makes the request, so it is not one of them."""
+    """This decision's. An injection makes the request, so it is not one of them."""
     return [event for event in run.interventions if event.at == number and event.kind != "inject"]
 
 

@@ -181,7 +181,7 @@ class Run:
         """
         if (run := replace(self, **changes)) == self:
             return self
-        kept = tuple(e for e in self.interventions if e.kind != "release" or e.name)
+        kept = tuple(event for event in self.interventions if event.is_general)
         return replace(run, interventions=kept)
 
     def at_load(self, load: float) -> Run:

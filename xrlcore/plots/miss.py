@@ -1,40 +1,45 @@
-"""A diagnosis in pictures: one route on the map, and the spectra of its links."""
+"""A diagnosis in pictures: one route on the map, and the spectra of its links.
+
+`x` is a candidate's position, or None for the route on which the request was placed by hand.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.text.labels import pair_label, path_label, slots_label
+from xrlcore.diagnosis.causes import RouteCheck, check_route
+from xrlcore.diagnosis.obstacles import Obstacles
+from xrlcore.diagnosis.text.labels import lightpath_label, path_label, place_label
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import link_use, slot_ticks
-from xrlcore.plots.theme import route_colour
-from xrlcore.sim.features import route_label
+from xrlcore.plots.spectrum import axis_ticks, link_use
+from xrlcore.plots.theme import VERDICT_COLOURS, route_colour
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.spectrum import free_blocks
 
 _AROUND = 8  # slots on each side of the place, in the close-up
 
 
-def route_map(diagnosis: Diagnosis, x: int) -> Markup:
+def route_map(obstacles: Obstacles, x: int | None) -> Markup:
     """One route over each link's share of the rejection; without shares, over the links' use."""
-    moment, network, route = diagnosis.moment, diagnosis.network, diagnosis.checks[x].route
-    shares, use = diagnosis.shares.by_link, link_use(moment)
+    moment, network, (check, colour) = obstacles.moment, obstacles.network, _route(obstacles, x)
+    shares, use = obstacles.shares.by_link, link_use(moment)
     notes = [f"{used:.0%} used" for used in use]
     for link, share in shares.items():
         notes[link] += f", {share:.1%} of the rejection"
-    marked = dict.fromkeys(diagnosis.checks[x].bottleneck_links, "!")
-    if (leader := diagnosis.focus.link) is not None:
+    marked = dict.fromkeys(check.bottleneck_links, "!")
+    if (leader := obstacles.focus.link) is not None:
         marked = {leader: f"{shares[leader]:.0%}"}
-    title = f"{route_label(x)}: {path_label(network, route)}"
     return network_map(
         network.topology,
         None if shares else use.tolist(),
         notes,
-        routes=[DrawnRoute(route.nodes, route_colour(x), title, chosen=True)],
+        routes=[DrawnRoute(check.route.nodes, colour, path_label(network, check.route), True)],
         marked=marked,
         heat={link: share / max(shares.values()) for link, share in shares.items()},
         down=moment.before.down,
@@ -42,62 +47,87 @@ def route_map(diagnosis: Diagnosis, x: int) -> Markup:
     )
 
 
-def stacked_spectra(diagnosis: Diagnosis, x: int) -> Markup:
-    """A route's links over the slots free on all of them, whole and in close-up.
+def stacked_spectra(obstacles: Obstacles, x: int | None) -> Markup:
+    """A row for each fibre of a route, over the slots free on every link; whole and in close-up.
 
     The frame is where the request went, or else its nearest miss.
     """
-    moment, network, check = diagnosis.moment, diagnosis.network, diagnosis.checks[x]
-    miss, placed = diagnosis.misses[x], moment.accepted and x == moment.action
-    slot = moment.slot if placed else miss.slot if miss else None
-    blockers = {lightpath.request for lightpath in miss.blockers} if miss else set()
+    moment, network, (check, colour) = obstacles.moment, obstacles.network, _route(obstacles, x)
+    miss = None if x is None else obstacles.misses[x]
+    frames, frame = [], "First fit" if check.fits else "Nearest miss"
+    if check.route == moment.route:
+        frames, frame = [(each.slot, each.width) for each in moment.placed], "Placed"
+    elif miss:
+        frames = [(miss.slot, miss.width)]
 
-    records = diagnosis.occupancy.on(check.route.grids)
-    hop_of = {grid: hop for hop, grid in enumerate(check.route.grids)}
-    hops = defaultdict(list)
-    for owner, grid in np.transpose(network.crossings(records["route"])).tolist():
-        if grid in hop_of:
-            hops[owner].append(hop_of[grid])
-    lightpaths = []
-    fields = records[["request", "bit_rate", "route", "slot", "width"]].tolist()
-    for at, (request, bit_rate, route, first, width) in enumerate(fields):
-        path = network.table.path(route)
-        lightpaths.append(
-            {
-                "request": request,
-                "first": first,
-                "width": width,
-                "hops": hops[at],
-                "blocks": request in blockers,
-                "title": f"Request {request:,}: {pair_label(network, path[0], path[-1])}, "
-                f"{bit_rate:g} Gb/s, {slots_label(first, width)}",
-            }
-        )
-
-    leader = diagnosis.focus.link
-    pointed_at = check.bottleneck_links if leader is None else (leader,)
     close_up = None
-    if slot is not None and network.slots > 2 * (check.needed + 2 * _AROUND):
-        close_up = max(slot - _AROUND, 0), min(slot + check.needed + _AROUND, network.slots)
+    if len(frames) == 1 and network.slots > 2 * (frames[0][1] + 2 * _AROUND):
+        slot, width = frames[0]
+        close_up = max(slot - _AROUND, 0), min(slot + width + _AROUND, network.slots)
+    starts = check.spectrum.starts(check.route, check.needed)
+    gaps = free_blocks(np.asarray(check.free.all(axis=0)))
+    scenario = moment.policy.scenario
     return draw(
         "stack.html",
-        links=[
-            {
-                "label": network.grid_label(grid),
-                "free": int(check.free[hop].sum()),
-                "tight": check.route.links[hop] in pointed_at,
-                "down": check.route.links[hop] in moment.before.down,
-            }
-            for hop, grid in enumerate(check.route.grids)
-        ],
-        lightpaths=lightpaths,
-        gaps=free_blocks(np.asarray(check.free.all(axis=0))),
+        rows=_rows(obstacles, check),
+        lightpaths=_lightpaths(obstacles, check, miss.blockers if miss else ()),
+        gaps=[(first, size, starts[first : first + size].any()) for first, size in gaps],
         slots=network.slots,
-        ticks=slot_ticks(network.slots),
-        slot=slot,
-        needed=check.needed,
-        frame="Placed" if placed else "First fit" if check.fits else "Nearest miss",
-        place="" if slot is None else slots_label(slot, check.needed),
+        ticks=axis_ticks(scenario, 3),
+        axis="slot · THz" if scenario.has_frequencies else "slot",
+        frames=frames,
+        frame=frame,
+        place=" and ".join(place_label(scenario, *each) for each in frames),
         close_up=close_up,
-        colour=route_colour(x),
+        colour=colour,
     )
+
+
+def _route(obstacles: Obstacles, x: int | None) -> tuple[RouteCheck, str]:
+    if x is not None:
+        return obstacles.checks[x], route_colour(x)
+    moment = obstacles.moment
+    check = check_route(moment.before, moment.placed[0].route, moment.bit_rate)
+    return check, VERDICT_COLOURS["accepted"]
+
+
+def _rows(obstacles: Obstacles, check: RouteCheck) -> list[dict[str, Any]]:
+    network, leader = obstacles.network, obstacles.focus.link
+    pointed_at = check.bottleneck_links if leader is None else (leader,)
+    return [
+        {
+            "label": f"its fibre {fibre + 1}" if fibre else network.grid_label(grid),
+            "free": int(check.spectrum.free[fibre, grid].sum()),
+            "tight": link in pointed_at,
+            "down": link in obstacles.moment.before.down,
+            "reserved": free_blocks(network.reserved[grid]),
+        }
+        for link, grid in zip(check.route.links, check.route.grids, strict=True)
+        for fibre in range(network.fibres[grid])
+    ]
+
+
+def _lightpaths(
+    obstacles: Obstacles, check: RouteCheck, blockers: Collection[Lightpath]
+) -> list[dict[str, Any]]:
+    occupancy, scenario = obstacles.occupancy, obstacles.moment.policy.scenario
+    rows_of = defaultdict(list)
+    fibres = (holders for grid in check.route.grids for holders in occupancy.holders(grid))
+    for row, holders in enumerate(fibres):
+        for owner in np.unique(holders[holders >= 0]).tolist():
+            rows_of[owner].append(row)
+    drawn = []
+    for owner, lightpath in zip(sorted(rows_of), occupancy.lightpaths(rows_of), strict=True):
+        number = "" if lightpath.in_inventory else f"Request {lightpath.request:,}: "
+        place = place_label(scenario, lightpath.slot, lightpath.width)
+        drawn.append(
+            {
+                "request": None if lightpath.in_inventory else lightpath.request,
+                "first": lightpath.slot,
+                "width": lightpath.width,
+                "rows": rows_of[owner],
+                "blocks": lightpath in blockers,
+                "title": f"{number}{lightpath_label(obstacles.network, lightpath)}, {place}",
+            }
+        )
+    return drawn

@@ -44,7 +44,7 @@ class Side:
         return None if x is None else self.checks[x]
 
     def took(self, route: Route) -> bool:
-        return self.moment.accepted and self.picked[0].nodes == route.nodes
+        return self.moment.route == route
 
 
 class ShownRoute(NamedTuple):
@@ -177,8 +177,9 @@ def _spectrum(moment: Moment, x: int, check: RouteCheck, colour: str) -> dict[st
     usable = np.zeros_like(free)
     for start, count in free_blocks(spectrum.starts(route, check.needed)):
         usable[start : start + count + check.needed - 1] = True
-    taken = (moment.slot, moment.width) if x == moment.action and moment.accepted else None
+    taken = (moment.slot, moment.width) if check.route == moment.route else None
     if taken:  # a policy that picks slots need not take the first fit
+        usable[moment.slot : moment.slot + moment.width] = True  # by hand, it may be narrower
         features[INIT_INDEX] = moment.slot
         features[FREE_BLOCK] = [size for at, size in free_blocks(usable) if at <= moment.slot][-1]
     return {

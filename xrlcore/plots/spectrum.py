@@ -93,7 +93,7 @@ def _link_label(network: Network, link: int) -> str:
 
 
 def _links_taken(moment: Moment) -> Sequence[int]:
-    return moment.routes[moment.action].links if moment.accepted else ()
+    return moment.route.links if moment.route else ()
 
 
 def _panel(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str, Any]:

@@ -202,5 +202,5 @@ def _count(requests: Array, decisions: Array, verdicts: Array, routes: Array, gb
         verdict = decisions[at]["verdict"]
         verdicts[verdict] += 1
         gbps[int(verdict != ACCEPTED)] += requests[at]["bit_rate"]
-        if verdict == ACCEPTED:
+        if decisions[at]["route"] >= 0:  # not for one placed by hand
             routes[decisions[at]["action"]] += 1

@@ -51,6 +51,12 @@ class Lightpath:
     def in_inventory(self) -> bool:
         return self.request < 0
 
+    def width_on(self, route: Route) -> int:
+        """The slots that it would need if moved there; 0 if out of reach or of unknown rate."""
+        if route == self.route:
+            return self.width
+        return route.slots_needed(self.bit_rate) if self.bit_rate else 0
+
     def as_row(self, now: float) -> LitLightpath:
         """As a row of an inventory whose time 0 is `now`."""
         return LitLightpath(

@@ -38,7 +38,7 @@ def log_table(policy: Policy, log: Log, first: int, warm_up: int) -> pa.Table:
         "action": decisions["action"],
         "accepted": accepted.astype(np.int8),
         "verdict": pa.array(VERDICTS).take(decisions["verdict"]),
-        "route": np.where(accepted, decisions["action"], -1),
+        "route": np.where(decisions["route"] >= 0, decisions["action"], -1),
         "first_slot": decisions["slot"],
         "nodes": nodes.take(which),
     }

@@ -125,11 +125,16 @@ def _scenario(
     return _at_blocking(scenario, load)
 
 
+def is_bare_topology(source: str | Path) -> bool:
+    """It names a network, and no scenario."""
+    return source not in PRESETS and (source in NAMES or Path(source).suffix.lower() in SUFFIXES)
+
+
 def _written(source: str | Path) -> dict[str, Any]:
     if source in PRESETS:
         preset = PRESETS[str(source)]
         return _read(preset) if isinstance(preset, Path) else {"name": source, **preset}
-    if source in NAMES or Path(source).suffix.lower() in SUFFIXES:
+    if is_bare_topology(source):
         return {"name": Path(source).stem, "topology": source, "load": "1%"}
     return _read(Path(source))
 

@@ -13,10 +13,12 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote, whole_number
-from xrlcore.limits import MAX_BIT_RATE, MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
+from xrlcore.limits import MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
+from xrlcore.sim import intervene
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, LIGHTPATH, REQUEST, VERDICTS, Array
@@ -38,10 +40,11 @@ class Moment:
     before: Simulator
     after: Simulator
     features: NDArray[np.float32]  # a row of `policy.columns`
-    action: int
+    action: int  # the policy's, also when the request was placed by hand
     verdict: str
     slot: int  # -1, like the width's 0, when rejected
     width: int
+    by_hand: bool  # an intervention placed it, whatever the policy chose
     dropped: Array  # LIGHTPATH records that an intervention has just ended
     counted: int  # requests since the warm-up, this one included
     blocked: int  # how many of those were rejected
@@ -74,6 +77,20 @@ class Moment:
     def routes(self) -> list[Route]:
         """The policy's candidates, which actions index."""
         return self.network.candidates(self.src, self.dst)
+
+    @cached_property
+    def placed(self) -> list[Lightpath]:
+        """What the request lit: one lightpath, unless it was rejected, or split by hand."""
+        records = np.sort(self.after.lightpaths(), order="slot")
+        own = records[records["request"] == self.number]
+        return [Lightpath.of(self.after.network, record) for record in own]
+
+    @property
+    def route(self) -> Route | None:
+        """The one that carries the request."""
+        if self.by_hand:
+            return self.placed[0].route
+        return self.routes[self.action] if self.accepted else None
 
     @cached_property
     def route_features(self) -> NDArray[np.float32]:
@@ -119,7 +136,8 @@ class Replay:
         if len(set(injected)) < len(injected):
             raise InputError("Two injected requests have the same number.")
         for event in interventions:
-            self._check(event)
+            self._request_number(event.at)
+            intervene.check(event, policy.network)
         self._lock = threading.Lock()
         self._milestones = {0: _Cursor(Simulator.for_policy(policy), traffic.copy())}
         self._recent: LRUCache[int, _Cursor] = LRUCache(16)
@@ -160,6 +178,7 @@ class Replay:
             verdict=VERDICTS[log.decisions["verdict"]],
             slot=int(log.decisions["slot"]),
             width=int(log.decisions["width"]),
+            by_hand=bool(log.decisions["route"] < 0 and not log.rejected),
             dropped=dropped,
             counted=max(number + 1 - self.warm_up, 0),
             blocked=cursor.blocked,
@@ -204,25 +223,10 @@ class Replay:
             )
         return whole_number("request", number)
 
-    def _check(self, event: Intervention) -> None:
-        self._request_number(event.at)
-        topology = self.policy.scenario.topology
-        if event.kind in ("cut", "repair"):
-            topology.link(*event.nodes)
-        elif event.kind == "release":
-            event.released(self.policy.network)
-        else:
-            src, dst = map(topology.position, event.nodes)
-            if src == dst or not 0 < event.bit_rate <= MAX_BIT_RATE:
-                raise InputError(
-                    f"Bad intervention {quote(str(event))}: a request needs two different nodes, "
-                    f"and a bit rate above 0 and at most {MAX_BIT_RATE:,.0f} Gb/s."
-                )
-
-    def _rewrite(self, request: Array, event: Intervention) -> None:
-        topology = self.policy.scenario.topology
-        request["src"], request["dst"] = (topology.position(node) for node in event.nodes)
-        request["bit_rate"] = event.bit_rate
+    def _events_at(self, number: int) -> list[Intervention]:
+        """An injection comes first, since it makes the request that the others may change."""
+        events = (event for event in self.interventions if event.at == number)
+        return sorted(events, key=lambda event: event.kind != "inject")
 
     def _keep(self, block: int, cursor: _Cursor) -> None:
         (self._recent if block % _MILESTONE else self._milestones)[block] = cursor
@@ -267,14 +271,15 @@ class Replay:
 
     def _decide(self, cursor: _Cursor, requests: Array, features: bool) -> Log:
         unscored = max(self.warm_up - cursor.simulator.number, 0)
-        log = cursor.simulator.run(self.policy, requests, features)
+        events = self._events_at(cursor.simulator.number)
+        log = intervene.decide(events, cursor.simulator, self.policy, requests, features)
         cursor.blocked += int(log.rejected[0, unscored:].sum())
         return log
 
     def _next_request(self, cursor: _Cursor) -> tuple[Array, Array]:
         """Move on to the next arrival. Returns the request, and the lightpaths dropped."""
-        simulator, scenario = cursor.simulator, self.policy.scenario
-        events = [event for event in self.interventions if event.at == simulator.number]
+        simulator = cursor.simulator
+        events = self._events_at(simulator.number)
         if any(event.kind == "inject" for event in events):
             request = np.zeros(1, dtype=REQUEST)
             request["draw"] = cursor.traffic.spare_draw(simulator.number)
@@ -284,15 +289,7 @@ class Replay:
             request = cursor.traffic.take(1)[0]
         simulator.arrive(request)
         dropped = [np.empty(0, dtype=LIGHTPATH)]
-        for event in events:
-            if event.kind == "cut":
-                dropped.append(simulator.cut(scenario.topology.link(*event.nodes)))
-            elif event.kind == "repair":
-                simulator.repair(scenario.topology.link(*event.nodes))
-            elif event.kind == "release":
-                dropped.append(simulator.release([event.released(simulator.network)]))
-            else:
-                self._rewrite(request, event)
+        dropped += [intervene.apply(event, simulator, request) for event in events]
         return request, np.concatenate(dropped)
 
 

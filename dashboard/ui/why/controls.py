@@ -13,6 +13,7 @@ from xrlcore.diagnosis.text.labels import lightpath_label
 from xrlcore.progress import Progress
 from xrlcore.report.why import Choices
 from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.lightpaths import Lightpath
 
 
 def widget_key(diagnosis: Diagnosis, name: str) -> str:
@@ -63,8 +64,7 @@ def what_if(diagnosis: Diagnosis) -> None:
         st.markdown("**Release a lightpath**")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             names = {
-                path.request: f"{path.request:,}: {lightpath_label(diagnosis.network, path)}"
-                for path in ask.releasable(diagnosis)
+                path.request: _menu_label(diagnosis, path) for path in ask.releasable(diagnosis)
             }
             placed_by = st.selectbox(
                 "Lightpath on these routes", names, format_func=names.__getitem__, width=422
@@ -83,6 +83,11 @@ def what_if(diagnosis: Diagnosis) -> None:
     if event:
         apply(event)
         st.rerun()
+
+
+def _menu_label(diagnosis: Diagnosis, lightpath: Lightpath) -> str:
+    label = lightpath_label(diagnosis.network, lightpath)
+    return label if lightpath.in_inventory else f"{lightpath.request:,}: {label}"
 
 
 def share(diagnosis: Diagnosis, choices: Choices) -> None:

@@ -17,7 +17,7 @@ from xrlcore.sim.features import route_label
 from xrlcore.text import escape_markdown
 
 _PILLS = 8  # routes; a longer list goes in a menu
-_ITEMS = 4  # a longer list scrolls
+_ITEMS = 5  # a longer list scrolls
 
 
 def show_summary(findings: Findings) -> Choices:
@@ -31,7 +31,7 @@ def show_summary(findings: Findings) -> Choices:
         line = st.empty()
         if blame := summary.blame(findings, Choices()):
             line.markdown(f"**{blame.title}** {escape_markdown(blame.answer)}")
-    choices = _pictures(findings) if diagnosis.checks else Choices()
+    choices = _pictures(findings)
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(gap="xxsmall"):
         _list(summary.in_the_way(findings, choices), "Release")
@@ -44,8 +44,10 @@ def _pictures(findings: Findings) -> Choices:
     left, right = st.columns([2, 3], gap="medium")
     with right:
         panel = st.container(gap="xxsmall")
-    with panel:
-        choices = Choices(route=_choose_route(findings.diagnosis))
+    choices = Choices()
+    if findings.diagnosis.checks and not findings.diagnosis.moment.by_hand:
+        with panel:
+            choices = Choices(route=_choose_route(findings.diagnosis))
     if section := summary.pictures(findings, choices):
         route_map, spectra = section.parts
         with left, st.container(key="route_map", gap=None):

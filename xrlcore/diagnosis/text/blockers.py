@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 
 from xrlcore.diagnosis.blame import Placement
-from xrlcore.diagnosis.blockers import Lightpath, Miss
+from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.labels import (
-    slots_label,
+    place_label,
 )
 from xrlcore.sim.features import route_label
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.text import plural
 
 
@@ -18,14 +19,14 @@ def blockers_sentence(diagnosis: Diagnosis, miss: Miss | None) -> str:
     """For one route's nearest miss, or for the nearest of all."""
     nearest = diagnosis.nearest
     if nearest is None:
-        return "No lightpath is to blame: no route would fit even in an empty network."
+        return "No lightpath is to blame: no route would fit even with nothing lit."
     if miss is None:
-        return "No lightpath is to blame: this route would not fit even in an empty network."
+        return "No lightpath is to blame: this route would not fit even with nothing lit."
     route, count = route_label(miss.choice), len(miss.blockers)
     if not count:
         return f"Nothing is in the way on {route}."
     sentence = f"Removing {plural(count, 'lightpath')} would open {route} at "
-    sentence += slots_label(miss.slot, miss.width)
+    sentence += place_label(diagnosis.moment.policy.scenario, miss.slot, miss.width)
     if count == len(nearest.blockers):
         sentence += "; no route needs fewer" if count > 1 else ""
     elif nearest.blockers:
@@ -39,7 +40,8 @@ def blocker_text(diagnosis: Diagnosis, lightpath: Lightpath, placement: Placemen
     ends = "for good"
     if left < math.inf:
         ends = f"for another {diagnosis.replay.traffic.time_text(left)}"
-    text = f"Holds {slots_label(lightpath.slot, lightpath.width)} {ends}."
+    place = place_label(diagnosis.moment.policy.scenario, lightpath.slot, lightpath.width)
+    text = f"Holds {place} {ends}."
     if placement is None:
         return text
     placed = f"{text} Placed on its {route_label(placement.taken)}"

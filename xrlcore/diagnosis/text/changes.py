@@ -23,6 +23,10 @@ def left_behind_sentence(old: Run, new: Run) -> str:
     return f"Not carried over to this run: {_listed(old, gone)}.{kept}"
 
 
+def released_label(release: Intervention) -> str:
+    return release.name or f"the lightpath of request {release.placed_by:,}"
+
+
 def _listed(run: Run, events: Sequence[Intervention]) -> str:
     topology = run.open_scenario().topology
     clauses = [_clause(topology, event) for event in events[-_LISTED:]]
@@ -34,8 +38,13 @@ def _listed(run: Run, events: Sequence[Intervention]) -> str:
 def _clause(topology: Topology, event: Intervention) -> str:
     when = f"request {event.at:,}"
     if event.kind == "release":
-        lightpath = event.name or f"the lightpath of request {event.placed_by:,}"
-        return f"{lightpath} released at {when}"
+        return f"{released_label(event)} released at {when}"
+    if event.kind == "move":
+        return f"{plural(len(event.moves), 'lightpath')} moved at {when}"
+    if event.kind == "wait":
+        return f"a wait before {when}"
+    if event.is_placement:
+        return f"{when} placed by hand"
     if event.kind in ("cut", "repair"):
         link = topology.link_label(topology.link(*event.nodes))
         return f"{link} {'cut' if event.kind == 'cut' else 'repaired'} at {when}"

@@ -1,11 +1,14 @@
-"""Short names for requests, routes, slots and times."""
+"""Short names for requests, routes, lightpaths and slots."""
 
 from __future__ import annotations
 
-from xrlcore.diagnosis.blockers import Lightpath
+import math
+
+from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.route import Route
+from xrlcore.sim.scenario import Scenario
 
 Row = dict[str, object]
 
@@ -16,7 +19,14 @@ def words(code: str) -> str:
 
 
 def lightpath_label(network: Network, lightpath: Lightpath) -> str:
-    return f"{pair_label(network, *lightpath.ends)}, {lightpath.bit_rate:,.10g} Gb/s"
+    label = pair_label(network, *lightpath.ends)
+    if lightpath.bit_rate:
+        label += f", {lightpath.bit_rate:,.10g} Gb/s"
+    return f"{lightpath.name} ({label})" if lightpath.in_inventory else label
+
+
+def lightpath_name(lightpath: Lightpath) -> str:
+    return lightpath.name if lightpath.in_inventory else f"request {lightpath.request:,}"
 
 
 def pair_label(network: Network, src: int, dst: int) -> str:
@@ -38,3 +48,26 @@ def via_label(network: Network, route: Route) -> str:
 
 def slots_label(slot: int, width: int) -> str:
     return f"slot {slot}" if width == 1 else f"slots {slot}–{slot + width - 1}"
+
+
+def place_label(scenario: Scenario, slot: int, width: int) -> str:
+    """The slots, with their centre frequency if the scenario speaks in THz."""
+    if not scenario.has_frequencies:
+        return slots_label(slot, width)
+    return f"{slots_label(slot, width)} ({scenario.thz(slot + width / 2):.10g} THz)"
+
+
+def reach_label(route: Route, bit_rate: float) -> str:
+    """Its length, its GSNR if that is known, and the mode or format that they allow."""
+    facts = [f"{route.km:,.0f} km"]
+    if route.gsnr_db is not None:
+        facts.append(f"GSNR {route.gsnr_db:.1f} dB")
+    return ", ".join(filter(None, [*facts, mode_label(route, bit_rate)]))
+
+
+def mode_label(route: Route, bit_rate: float) -> str:
+    """Empty when out of reach."""
+    if (mode := route.mode(bit_rate)) is None:
+        return ""
+    carriers = 1 if route.transmission.are_formats else math.ceil(bit_rate / mode.gbps)
+    return f"{carriers} × {mode.name}" if carriers > 1 else mode.name

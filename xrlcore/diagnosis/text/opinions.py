@@ -50,7 +50,7 @@ def opinions_sentence(
     carried = sum(opinion.carried for opinion in able)
     text = f"In this exact state, {carried or 'none'} of {len(able)} other policies would carry it"
     if moment.accepted and carried:
-        same = sum(opinion.route == moment.routes[moment.action] for opinion in able)
+        same = sum(opinion.route == moment.route for opinion in able)
         text += f", {same or 'none'} of them on the same route"
     if not replayed or len(replayed) < len(now):
         return f"{text}."

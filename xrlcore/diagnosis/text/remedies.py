@@ -1,77 +1,122 @@
-"""What would have let the request in."""
+"""What would have let the request in. Each remedy is tried before it is put into words."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from xrlcore.diagnosis import what_if
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.elsewhere import is_exhaustive
 from xrlcore.diagnosis.rearrange import MOST_MOVES, MOST_TRIES, Move
 from xrlcore.diagnosis.text.labels import (
+    lightpath_name,
+    mode_label,
     pair_label,
     path_label,
-    slots_label,
+    place_label,
+    reach_label,
 )
 from xrlcore.sim.features import route_label
-from xrlcore.sim.network import Network
+from xrlcore.sim.interventions import Intervention
+from xrlcore.text import plural
 
 
 class Advice(NamedTuple):
     title: str
     text: str
-    works: bool  # and was verified on a copy of the network
+    works: bool = False  # with it, the request is carried
+    what_if: Intervention | None = None
 
 
 def advice(diagnosis: Diagnosis) -> list[Advice]:
-    return [*instant_advice(diagnosis), *searched_advice(diagnosis)]
+    """For a request that was rejected."""
+    if not diagnosis.remedies.needed:
+        return [_take_the_room(diagnosis)]
+    remedies = [_lower, _wait, _other_route, _move]
+    if diagnosis.moment.policy.scenario.transceivers:
+        remedies.insert(1, _other_mode)
+    return [remedy(diagnosis) for remedy in remedies]
 
 
-def instant_advice(diagnosis: Diagnosis) -> list[Advice]:
-    """The remedies that need no search."""
-    lower, later = diagnosis.remedies.lower, diagnosis.remedies.later
-    fits_now = lower and f"Up to {lower.bit_rate:,} Gb/s fits now, on {route_label(lower.choice)}."
-    if later and not diagnosis.remedies.needed:
-        if diagnosis.moment.accepted:
-            return [Advice("None needed", fits_now or "It was carried.", works=True)]
-        text = f"It fits as it is: the policy lost it, not the network. {fits_now or ''}"
-        return [Advice(f"Take {route_label(later.choice)}", text.strip(), works=True)]
-    time_text = diagnosis.replay.traffic.time_text
-    opens = later and f"Departures open {route_label(later.choice)} in {time_text(later.wait)}."
-    return [
-        Advice("Lower the bit rate", fits_now or "No bit rate fits on any route now.", bool(lower)),
-        Advice("Wait", opens or "No departure can ever make it fit.", bool(later)),
-    ]
+def _tried(diagnosis: Diagnosis, title: str, text: str, remedy: Intervention) -> Advice:
+    verdict, action = diagnosis.remedies.tried(remedy)
+    if verdict == "declined":
+        text += " But the policy would still decline it."
+    elif verdict == "wrong_route":
+        text += f" But the policy would still pick {route_label(action)}, which has no room."
+    return Advice(title, text, verdict == "accepted", remedy)
 
 
-def searched_advice(diagnosis: Diagnosis) -> list[Advice]:
-    """Another route, and moving lightpaths. Neither is sought when a candidate has room."""
-    remedies, network = diagnosis.remedies, diagnosis.network
-    if not remedies.needed:
-        return []
-    detour = "No route in the whole network has room."
-    if other := remedies.elsewhere:
-        detour = (
-            f"{path_label(network, other.route)} ({other.route.km:,.0f} km) is not a candidate, "
-            f"but has room at {slots_label(other.slot, other.width)}."
-        )
-    found, complete = remedies.moves
-    bound = "" if complete else f", in {MOST_TRIES:,} tries"
-    moving = (
-        f"None found{bound}. The search moves at most {MOST_MOVES} lightpaths, "
-        "and only those directly in the way."
+def _take_the_room(diagnosis: Diagnosis) -> Advice:
+    x = next(x for x, check in enumerate(diagnosis.checks) if check.fits)
+    remedy = what_if.placed(diagnosis.moment, diagnosis.checks[x].route)
+    text = "It fits as it is, if the policy is overruled."
+    return _tried(diagnosis, f"Take {route_label(x)}", text, remedy)
+
+
+def _lower(diagnosis: Diagnosis) -> Advice:
+    title, moment = "Lower the bit rate", diagnosis.moment
+    if (lower := diagnosis.lower_rate) is None:
+        return Advice(title, "No lower rate that is sold here fits on any route.")
+    text = f"{lower.bit_rate:,.10g} Gb/s fits now, on {route_label(lower.choice)}"
+    if moment.policy.scenario.transceivers:
+        text += f", as {mode_label(moment.routes[lower.choice], lower.bit_rate)}"
+    remedy = what_if.changed(moment, moment.src, moment.dst, lower.bit_rate)
+    return _tried(diagnosis, title, f"{text}.", remedy)
+
+
+def _other_mode(diagnosis: Diagnosis) -> Advice:
+    title, moment = "Use another mode", diagnosis.moment
+    if (other := diagnosis.remedies.other_mode) is None:
+        return Advice(title, "None fits, even in separate gaps or with no margin.")
+    scenario = moment.policy.scenario
+    places = " and ".join(place_label(scenario, slot, other.width) for slot in other.slots)
+    carriers = f"{other.mode.name} fits"
+    if len(other.slots) > 1:
+        carriers = f"{plural(len(other.slots), 'separate carrier')} of {other.mode.name} fit"
+    text = f"{carriers} on {route_label(other.choice)}, at {places}."
+    if other.margin_db < scenario.margin_db:
+        text += f" That leaves only {other.margin_db:.2g} of the {scenario.margin_db:g} dB margin."
+    remedy = what_if.placed(moment, moment.routes[other.choice], other.mode)
+    return _tried(diagnosis, title, text, remedy)
+
+
+def _wait(diagnosis: Diagnosis) -> Advice:
+    if (later := diagnosis.remedies.later) is None:
+        return Advice("Wait", "No departure can ever make it fit.")
+    remedy = what_if.waited(diagnosis.moment, later.wait)
+    time = diagnosis.replay.traffic.time_text(remedy.time)
+    text = f"In hindsight, departures open {route_label(later.choice)} in {time}."
+    return _tried(diagnosis, "Wait", text, remedy)
+
+
+def _other_route(diagnosis: Diagnosis) -> Advice:
+    title, moment, network = "Take another route", diagnosis.moment, diagnosis.network
+    if (other := diagnosis.remedies.elsewhere) is None:
+        proven = "No route in the whole network has room."
+        return Advice(title, proven if is_exhaustive(network) else "None with room was found.")
+    place = place_label(moment.policy.scenario, other.slot, other.width)
+    text = (
+        f"{path_label(network, other.route)} ({reach_label(other.route, moment.bit_rate)}) is no "
+        f"candidate, but has room at {place}."
     )
-    if found:
-        steps = " ".join(_move(network, move) for move in found.moves)
-        place = slots_label(found.slot, diagnosis.checks[found.choice].needed)
-        moving = f"{steps} Then {route_label(found.choice)} fits at {place}."
-    return [
-        Advice("Take another route", detour, bool(other)),
-        Advice("Move lightpaths", moving, bool(found)),
-    ]
+    return _tried(diagnosis, title, text, what_if.placed(moment, other.route))
 
 
-def _move(network: Network, move: Move) -> str:
-    lightpath, slots = move.lightpath, slots_label(move.slot, move.width)
-    who = f"request {lightpath.request:,} ({pair_label(network, *lightpath.ends)})"
+def _move(diagnosis: Diagnosis) -> Advice:
+    title, (found, complete) = "Move lightpaths", diagnosis.remedies.moves
+    if found is None:
+        bound = "" if complete else f", in {MOST_TRIES:,} tries"
+        return Advice(title, f"No way was found by moving up to {MOST_MOVES} in the way{bound}.")
+    steps = " ".join(_step(diagnosis, move) for move in found.moves)
+    text = f"{steps} Then {route_label(found.choice)} has room."
+    return _tried(diagnosis, title, text, what_if.moved(diagnosis.moment, found.moves))
+
+
+def _step(diagnosis: Diagnosis, move: Move) -> str:
+    network, lightpath = diagnosis.network, move.lightpath
+    place = place_label(diagnosis.moment.policy.scenario, move.slot, move.width)
+    who = f"{lightpath_name(lightpath)} ({pair_label(network, *lightpath.ends)})"
     if move.retunes:
-        return f"Retune {who} to {slots}."
-    return f"Reroute {who} over {path_label(network, move.route)}, at {slots}."
+        return f"Retune {who} to {place}."
+    return f"Reroute {who} over {path_label(network, move.route)}, at {place}."

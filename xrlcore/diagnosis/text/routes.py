@@ -8,6 +8,7 @@ from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.labels import (
     Row,
+    reach_label,
     via_label,
     words,
 )
@@ -18,37 +19,40 @@ from xrlcore.text import plural
 
 def routes_sentence(diagnosis: Diagnosis) -> str:
     causes = Counter(check.cause for check in diagnosis.checks)
-    counts = [f"on {count}, {CAUSES[cause]}" for cause, count in causes.most_common()]
-    sentence = f"Of {plural(causes.total(), 'route')}: {'; '.join(counts)}."
+    counts = [
+        f"on {plural(count, 'route')}, {CAUSES[cause]}" for cause, count in causes.most_common()
+    ]
+    sentence = f"{'; '.join(counts).capitalize()}."
     if unlisted := causes.total() - len(diagnosis.listed):
         sentence += f" The table leaves out {unlisted}."
     return sentence
 
 
 def route_rows(diagnosis: Diagnosis) -> list[Row]:
-    network, listed = diagnosis.network, diagnosis.listed
-    return [
-        {
-            "Route": route_label(x) + (" (picked)" if x == diagnosis.moment.action else ""),
-            "Cause": words(check.cause),
-            "Slots needed": check.needed or "–",
-            "Largest gap": check.largest_block,
-            "Bottleneck links": ", ".join(map(network.grid_label, check.bottleneck_grids)),
-            "Via": via_label(network, check.route),
-            "km": round(check.route.km),
-        }
-        for x, check in enumerate(diagnosis.checks)
-        if x in listed
-    ]
+    network, moment = diagnosis.network, diagnosis.moment
+    reach = "Length and mode" if moment.policy.scenario.transceivers else "Length and format"
+    rows: list[Row] = []
+    for x in diagnosis.listed:
+        check = diagnosis.checks[x]
+        rows.append(
+            {
+                "Route": route_label(x) + (" (picked)" if x == moment.action else ""),
+                "Cause": words(check.cause),
+                "Slots needed": check.needed or "–",
+                "Largest gap": check.largest_block,
+                "Bottleneck links": ", ".join(map(network.grid_label, check.bottleneck_grids)),
+                "Via": via_label(network, check.route),
+                reach: reach_label(check.route, moment.bit_rate),
+            }
+        )
+    return rows
 
 
 def route_sentence(diagnosis: Diagnosis, x: int) -> str:
     check = diagnosis.checks[x]
+    route = f"{route_label(x)} ({reach_label(check.route, diagnosis.moment.bit_rate)})"
     cause = cause_text(diagnosis.network, check, diagnosis.focus.link)
-    if check.route.modulation is None:
-        return f"{route_label(x)} cannot be used: {cause}."
-    return (
-        f"{route_label(x)} ({check.route.km:,.0f} km, {check.route.modulation.name}) needs "
-        f"{plural(check.needed, 'adjacent slot')}, and {'fits' if check.fits else 'does not fit'}: "
-        f"{cause}."
-    )
+    if not check.needed:
+        return f"{route} cannot be used: {cause}."
+    fits = "fits" if check.fits else "does not fit"
+    return f"{route} needs {plural(check.needed, 'adjacent slot')}, and {fits}: {cause}."

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xrlcore.diagnosis.causes import RouteCheck, largest_block
+from xrlcore.diagnosis.causes import RouteCheck
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.text.labels import (
+    mode_label,
+    path_label,
+    place_label,
     request_label,
-    slots_label,
 )
-from xrlcore.sim.features import route_label
+from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
+from xrlcore.sim.route import Route
 from xrlcore.text import plural
 
 
@@ -30,7 +33,9 @@ def cause_text(network: Network, check: RouteCheck, link: int | None = None) -> 
     if check.fits:
         return f"its largest gap is {plural(check.largest_block, 'slot')}"
     if check.cause == "out_of_reach":
-        return f"no modulation reaches {check.route.km:,.0f} km"
+        return _out_of_reach(check.route)
+    if check.needed > network.slots and check.cause != "link_down":
+        return f"the whole band has only {plural(network.slots, 'slot')}"
     if check.cause == "continuity":
         return "each link has room, but not at the same slots"
     named = (hop for hop in check.bottlenecks if check.route.links[hop] == link)
@@ -41,7 +46,7 @@ def cause_text(network: Network, check: RouteCheck, link: int | None = None) -> 
         return f"{name} is cut"
     if check.cause == "capacity":
         return f"{name} has only {total}" if free.any() else f"{name} is full"
-    return f"{name} has {total}, but at most {largest_block(free)} side by side"
+    return f"{name} has {total}, but at most {check.widest_on(hop)} side by side"
 
 
 def verdict_of(moment: Moment, checks: Sequence[RouteCheck] | None = None) -> Verdict:
@@ -50,16 +55,25 @@ def verdict_of(moment: Moment, checks: Sequence[RouteCheck] | None = None) -> Ve
 
 
 def verdict(obstacles: Obstacles) -> Verdict:
+    headline, detail = _outcome(obstacles)
+    return Verdict(headline, f"{detail} {_draw(obstacles.moment)}".strip())
+
+
+def _outcome(obstacles: Obstacles) -> Verdict:
     moment, checks = obstacles.moment, obstacles.checks
     request, picked = request_label(moment), route_label(moment.action)
     fitting = [x for x, check in enumerate(checks) if check.fits]
+    if moment.by_hand:
+        return Verdict("Accepted: placed by hand.", _placed_by_hand(moment))
     if moment.accepted:
         return Verdict(f"Accepted on {picked}.", _acceptance(moment, checks, len(fitting)))
     if not checks:
         return Verdict("Rejected: there is no route.", f"No candidate route serves {request}.")
     if not fitting:
-        detail = f"{request} {_shortfall(obstacles)}. {_largest_share(obstacles)}"
-        return Verdict("Rejected: no route had room.", detail.strip())
+        detail = f"{request} {_shortfall(obstacles)}. {_largest_share(obstacles)}".strip()
+        if all(check.cause == "out_of_reach" for check in checks):
+            return Verdict("Rejected: every route is out of reach.", detail)
+        return Verdict("Rejected: no route had room.", detail)
     best = checks[fitting[0]]
     room = (
         f"{route_label(fitting[0])} had a gap of {plural(best.largest_block, 'slot')} "
@@ -108,13 +122,49 @@ def _largest_share(obstacles: Obstacles) -> str:
 
 def _acceptance(moment: Moment, checks: Sequence[RouteCheck], fitting: int) -> str:
     route = checks[moment.action].route
+    place = place_label(moment.policy.scenario, moment.slot, moment.width)
     placed = (
-        f"{request_label(moment)} took {slots_label(moment.slot, moment.width)} "
+        f"{request_label(moment)} took {place} "
         f"over {plural(route.hops, 'link')} and {route.km:,.0f} km"
     )
+    if moment.policy.scenario.transceivers:
+        placed += f", as {mode_label(route, moment.bit_rate)}"
     if len(checks) == 1:
         return f"{placed}, on its only route."
     others = f"{fitting} of {len(checks)} routes had room"
     if moment.action == 0:
         return f"{placed}; {others}."
     return f"{placed}; {others}, {'including' if checks[0].fits else 'but not'} {route_label(0)}."
+
+
+def _placed_by_hand(moment: Moment) -> str:
+    scenario, route = moment.policy.scenario, moment.placed[0].route
+    places = " and ".join(place_label(scenario, each.slot, each.width) for each in moment.placed)
+    path = path_label(moment.network, route)
+    return f"{request_label(moment)} took {places} over {path}, {route.km:,.0f} km."
+
+
+def _out_of_reach(route: Route) -> str:
+    short = route.shortfall
+    assert short is not None
+    if route.transmission.are_formats:
+        return f"no modulation reaches {route.km:,.0f} km, which is {short.km:,.0f} km too far"
+    misses = []
+    if short.km:
+        misses.append(f"{short.km:,.4g} km too long")
+    if short.db:
+        misses.append(f"{short.db:.2g} dB short of GSNR")
+    return f"it is {' and '.join(misses)} for the nearest mode, {short.mode.name}"
+
+
+def _draw(moment: Moment) -> str:
+    """For an action that was drawn against the odds."""
+    if not moment.policy.samples or moment.by_hand:
+        return ""
+    odds, labels = moment.probabilities, action_labels(moment.network.k)
+    if odds[moment.action] == odds.max():
+        return ""
+    return (
+        f"The policy draws its actions: {labels[moment.action]} had a probability of "
+        f"{odds[moment.action]:.0%}, against {odds.max():.0%} for {labels[odds.argmax()]}."
+    )

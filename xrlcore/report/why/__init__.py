@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from xrlcore.diagnosis.findings import Findings
-from xrlcore.diagnosis.forks import has_choice
 from xrlcore.report.parts import Section
 from xrlcore.report.why import details, summary
 from xrlcore.report.why.choices import Choices
@@ -40,7 +39,8 @@ def details_of(findings: Findings) -> list[str]:
     applies = {
         "routes": bool(diagnosis.checks),
         "links": diagnosis.moment.verdict == "no_room",
-        "fork": has_choice(diagnosis.moment),
+        "reasons": diagnosis.has_traffic or not diagnosis.moment.policy.uses_features,
+        "fork": findings.can_fork,
     }
     return [name for name in DETAILS if applies.get(name, True)]
 
@@ -49,10 +49,10 @@ def answer(findings: Findings, choices: Choices) -> list[Section]:
     """Every section, the verdict first."""
     builders = [*SUMMARY, *(DETAILS[name][1] for name in details_of(findings))]
     sections = list(filter(None, (build(findings, choices) for build in builders)))
-    if not findings.full:
+    if not findings.full and findings.diagnosis.has_traffic:
         slow = (
-            "The long run, other policies' own runs, single features, the surrogate, and whether "
-            "the choice paid. Add --full for these."
+            "The long run, other policies' own runs, the surrogate, and whether the choice paid. "
+            "Add --full for these."
         )
         sections.append(Section("Left out", slow))
     return sections

@@ -31,25 +31,34 @@ def blame(findings: Findings, choices: Choices) -> Section | None:
 
 def pictures(findings: Findings, choices: Choices) -> Section | None:
     """The map, then the spectrum."""
-    diagnosis, x = findings.diagnosis, _route(findings, choices)
-    if not diagnosis.checks:
+    diagnosis, moment = findings.diagnosis, findings.diagnosis.moment
+    x: int | None = _route(findings, choices)
+    if moment.by_hand:
+        x, sentence = None, ""
+    elif diagnosis.checks:
+        sentence = route_sentence(diagnosis, _route(findings, choices))
+    else:
         return None
     map_caption = "Thicker links are fuller."
     if diagnosis.shares.by_link:
         map_caption = "Red is each link's share of the rejection."
-    elif not diagnosis.checks[x].fits:
+    elif x is not None and diagnosis.checks[x].bottlenecks:
         map_caption += " A red badge marks a bottleneck."
     spectra_caption = "Each bar is a lightpath, red if it is in the way."
+    if diagnosis.network.reserved.any():
+        spectra_caption += " Hatched slots are reserved."
     drawings = [
         Drawing("map", partial(route_map, diagnosis, x), map_caption),
         Drawing("stack", partial(stacked_spectra, diagnosis, x), spectra_caption),
     ]
-    return Section("Where", route_sentence(diagnosis, x), drawings)
+    return Section("Where", sentence, drawings)
 
 
 def in_the_way(findings: Findings, choices: Choices) -> Section | None:
     diagnosis, title = findings.diagnosis, "What was in the way"
     miss = diagnosis.in_the_way(_route(findings, choices))
+    if diagnosis.moment.by_hand:
+        return None
     if miss is None:
         return Section(title, blockers_sentence(diagnosis, miss)) if diagnosis.checks else None
     if not miss.blockers:
@@ -60,7 +69,7 @@ def in_the_way(findings: Findings, choices: Choices) -> Section | None:
             lightpath_label(diagnosis.network, lightpath),
             blocker_text(diagnosis, lightpath, placement),
             what_if=released(diagnosis.moment, lightpath.request),
-            request=lightpath.request,
+            request=None if lightpath.in_inventory else lightpath.request,
         )
         for lightpath, placement in zip(miss.blockers, placements, strict=True)
     ]
