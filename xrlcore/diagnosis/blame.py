@@ -17,7 +17,6 @@ from xrlcore.sim.route import Route
 class Placement(NamedTuple):
     """A lightpath's candidates, counted from 0, when the policy placed it."""
 
-    taken: int
     with_room: tuple[int, ...]  # the one taken included
     clear: tuple[int, ...]  # those of them that share no spectrum with the route now blocked
 
@@ -52,4 +51,4 @@ def _placement(
         return None
     with_room = tuple(np.flatnonzero(then.mask[:-1]).tolist())
     clear = tuple(x for x in with_room if set(then.routes[x].grids).isdisjoint(blocked.grids))
-    return Placement(then.action, with_room, clear)
+    return Placement(with_room, clear)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -74,12 +75,14 @@ class Obstacles:
         ]
         return min(crossing, key=self._distance, default=Focus(0))
 
-    def _distance(self, focus: Focus) -> tuple[float, int, int]:
-        """The fewest lightpaths in the way come first, then the earlier route, the tighter link."""
+    def _distance(self, focus: Focus) -> tuple[float, ...]:
+        """Fewest lightpaths in the way; the earlier route; a link that they cross; the tighter."""
         miss, check = self.misses[focus.route], self.checks[focus.route]
-        tightest_first = (*check.bottleneck_links, *check.route.links)
-        blockers = len(miss.blockers) if miss else float("inf")
-        return blockers, focus.route, tightest_first.index(focus.link)
+        tightness = (*check.bottleneck_links, *check.route.links).index(focus.link)
+        if miss is None:
+            return math.inf, focus.route, tightness
+        is_crossed = any(focus.link in lightpath.route.links for lightpath in miss.blockers)
+        return len(miss.blockers), focus.route, not is_crossed, tightness
 
     @property
     def listed(self) -> list[int]:

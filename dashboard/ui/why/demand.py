@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from ui import changes, fields, show, state, transport
-from xrlcore.diagnosis.demands import network_changes, sold_rates, with_demand
-from xrlcore.diagnosis.headroom import headroom
+from xrlcore.diagnosis.demands import network_changes, with_demand
+from xrlcore.diagnosis.headroom import Headroom, headroom
 from xrlcore.diagnosis.text.headroom import METHOD, headroom_rows, headroom_sentence
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.headroom import MOST_NODES, headroom_map
@@ -17,14 +17,16 @@ from xrlcore.text import escape_markdown
 def show_headroom(run: Run) -> None:
     scenario = run.open_scenario()
     nodes = scenario.topology.nodes
-    with fields.form("demand", horizontal=True, vertical_alignment="bottom"):
+    form = fields.form("demand", horizontal=True, vertical_alignment="bottom")
+    with form:
         request = _choose_time(run)
-        asked = _demand_fields(run)
     if network_changes(run, request).interventions:
         changes.banner()
     if request is not None:
         state.moment()  # shows the progress of a long replay
     found = headroom(run, request)
+    with form:
+        asked = _demand_fields(found)
     st.markdown(f"##### {escape_markdown(headroom_sentence(found, request))}", anchors=False)
     if (cell := show.picture(headroom_map(found), "headroom")) is not None:
         src, dst = divmod(cell, len(nodes))
@@ -52,12 +54,12 @@ def _choose_time(run: Run) -> int | None:
     return number if when == "now" else None
 
 
-def _demand_fields(run: Run) -> tuple[int, int, float] | None:
-    """The demand, if its button was just pressed."""
-    labels = run.open_scenario().topology.labels
-    src = labels.index(fields.select("From", "src", labels, width=180))
-    dst = labels.index(fields.select("To", "dst", labels, labels[-1], width=180))
-    sold = sold_rates(run)
-    bit_rate = transport.bit_rate_input(f"demand_{run.scenario}", sold[len(sold) // 2])
+def _demand_fields(found: Headroom) -> tuple[int, int, float] | None:
+    """The demand, if its button was just pressed. The tightest pair comes up first."""
+    labels, tightest = found.network.topology.labels, found.pairs()[0]
+    src = labels.index(fields.select("From", "src", labels, labels[tightest[0]], width=180))
+    dst = labels.index(fields.select("To", "dst", labels, labels[tightest[1]], width=180))
+    usual = found.sold[len(found.sold) // 2]
+    bit_rate = transport.bit_rate_input(f"demand_{state.run().scenario}", usual)
     pressed = st.button("Can it be carried?", type="primary", disabled=src == dst)
     return (src, dst, bit_rate) if pressed and src != dst else None

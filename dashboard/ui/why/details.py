@@ -21,7 +21,8 @@ def show_details(findings: Findings, choices: Choices) -> Choices:
     """Returns `choices` with what the viewer has chosen here."""
     diagnosis = findings.diagnosis
     # An acceptance has no blame or remedy, so its reasons take their place.
-    unfolded = state.chosen("unfolded") or (["reasons"] if diagnosis.moment.accepted else [])
+    is_plain_acceptance = diagnosis.moment.accepted and not diagnosis.moment.by_hand
+    unfolded = state.chosen("unfolded") or (["reasons"] if is_plain_acceptance else [])
     choices = replace(choices, surrogate=False, slow_fork=False)
     with st.container(gap="xsmall"):
         for name in details_of(findings):

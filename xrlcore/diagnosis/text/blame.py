@@ -30,30 +30,33 @@ def _this_request(findings: Findings) -> list[str]:
         return ["No: whatever it had done before, no route could have carried this request."]
     sentences = ["Not for this decision: no route had room."]
     # The route in focus is usually also the one with the fewest lightpaths in the way.
+    told = None
     for miss in dict.fromkeys([diagnosis.misses[diagnosis.focus.route], diagnosis.nearest]):
         if miss and (placements := findings.placements(miss)):
-            sentences.append(_earlier_choices(placements, route_label(miss.choice)))
+            fact, count = _earlier_choices(placements)
+            which = _some(count, len(placements), route_label(miss.choice))
+            sentences.append(f"The same goes for {which}." if fact == told else fact.format(which))
+            told = fact
     return sentences
 
 
-def _earlier_choices(placements: Sequence[Placement | None], route: str) -> str:
-    count, own = len(placements), list(filter(None, placements))
-
-    def some(number: int) -> str:
-        every = "the lightpath" if count == 1 else f"the {count} lightpaths"
-        which = every if number == count else f"{number} of {every}"
-        return f"{which} in the way on {route}"
-
+def _earlier_choices(placements: Sequence[Placement | None]) -> tuple[str, int]:
+    """A sentence with a gap for the lightpaths that it is true of, and how many those are."""
+    own = list(filter(None, placements))
     if not own:
-        return f"It did not place {some(count)}."
+        return "It did not place {}.", len(placements)
     if avoidable := sum(bool(placement.clear) for placement in own):
-        return (
-            f"When it placed {some(avoidable)}, it had another route with room that avoided "
-            "those links, but could not know of this request."
-        )
+        fact = "it had another route with room, off those links, but could not foresee this request"
+        return f"When it placed {{}}, {fact}.", avoidable
     if any(placement.had_choice for placement in own):
-        return f"When it placed {some(len(own))}, every route with room used one of those links."
-    return f"When it placed {some(len(own))}, no other route had room."
+        return "When it placed {}, every route with room used one of those links.", len(own)
+    return "When it placed {}, no other route had room.", len(own)
+
+
+def _some(count: int, total: int, route: str) -> str:
+    every = "the lightpath" if total == 1 else f"the {total} lightpaths"
+    which = every if count == total else f"{count} of {every}"
+    return f"{which} in the way on {route}"
 
 
 def _in_the_long_run(findings: Findings, found: LongRun) -> str:
@@ -61,8 +64,8 @@ def _in_the_long_run(findings: Findings, found: LongRun) -> str:
     if own is None:
         return "This node pair has too few requests to tell how it fares in the long run."
     span = "Over this trace" if run.trace else "In the long run"
-    if run.interventions:
-        span += ", unchanged,"
+    if any(event.kind == "cut" for event in run.interventions):
+        span += ", with no link cut,"
     sentence = f"{span} it rejects {_rate(own)} of this pair's requests"
     if rival is None:
         return f"{sentence}."

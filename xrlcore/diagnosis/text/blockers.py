@@ -39,15 +39,13 @@ def blocker_text(diagnosis: Diagnosis, lightpath: Lightpath, placement: Placemen
     left = lightpath.end - diagnosis.moment.arrival
     ends = "for good"
     if left < math.inf:
-        ends = f"for another {diagnosis.replay.traffic.time_text(left)}"
+        ends = f"for {diagnosis.replay.traffic.time_text(left)}"
     place = place_label(diagnosis.moment.policy.scenario, lightpath.slot, lightpath.width)
     text = f"Holds {place} {ends}."
     if placement is None:
         return text
-    placed = f"{text} Placed on its {route_label(placement.taken)}"
     if placement.clear:
-        other = route_label(placement.clear[0])
-        return f"{placed}; its {other} had room too, and avoids this route."
+        return f"{text} Its {route_label(placement.clear[0])} had room too, off these links."
     if placement.had_choice:
-        return f"{placed}; the others with room also cross this route."
-    return f"{placed}, the only one with room."
+        return f"{text} Its other routes with room also use these links."
+    return f"{text} It had no other route with room."

@@ -75,7 +75,7 @@ class Reasons(NamedTuple):
 def contrast(moment: Moment, values: Shapley) -> str:
     """Why not the first route, or else the likeliest other one with room. Empty if neither."""
     others = [x for x in np.flatnonzero(moment.mask[:-1]).tolist() if x != moment.action]
-    if moment.accepted and moment.action > 0:
+    if moment.accepted and not moment.by_hand and moment.action > 0:
         others = [0]
     if not others:
         return ""

@@ -54,5 +54,5 @@ def route_sentence(diagnosis: Diagnosis, x: int) -> str:
     cause = cause_text(diagnosis.network, check, diagnosis.focus.link)
     if not check.needed:
         return f"{route} cannot be used: {cause}."
-    fits = "fits" if check.fits else "does not fit"
-    return f"{route} needs {plural(check.needed, 'adjacent slot')}, and {fits}: {cause}."
+    fits = ", and fits" if check.fits else ""
+    return f"{route} needs {plural(check.needed, 'adjacent slot')}{fits}: {cause}."

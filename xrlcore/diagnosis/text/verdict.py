@@ -110,14 +110,14 @@ def _largest_share(obstacles: Obstacles) -> str:
         return ""
     share = f"{obstacles.shares.by_link[link]:.0%}"
     if others := len(obstacles.leading_links) - 1:
-        share += f", tied with {plural(others, 'other link')}"
+        share += f", tied with {plural(others, 'other')}"
     name, check = (
         obstacles.network.topology.link_label(link),
         obstacles.checks[obstacles.focus.route],
     )
     if check.cause != "continuity" and link in check.bottleneck_links:
         name = "That link"  # the cause has just named it
-    return f"{name} has the largest share of the rejection ({share})."
+    return f"{name} has the rejection's largest share ({share})."
 
 
 def _acceptance(moment: Moment, checks: Sequence[RouteCheck], fitting: int) -> str:
