@@ -88,6 +88,16 @@ def later(
     return result
 
 
+def in_stages(key: Hashable, label: str, *stages: Callable[[Progress], T]) -> T | None:
+    """Like `later`, for ever better results. Each stage starts when the one before is shown."""
+    best = None
+    for index, stage in enumerate(stages):
+        if (result := later((key, index), label, stage)) is None:
+            break
+        best = result
+    return best
+
+
 @st.fragment(run_every=0.4)
 def _show_progress(job: _Job, label: str) -> None:
     job.watched = time.monotonic()

@@ -10,8 +10,9 @@ from typing import Any
 import streamlit as st
 
 from ui import background, fields, show, state
-from ui.surrogate import choose_target
+from ui.explain.method import choose_target, use_surrogate
 from xrlcore.attribution.choices import FAMILIES
+from xrlcore.pipeline.evidence.importance import has_own_values, usual_family
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import EXPLAIN, FIT, RULES
@@ -34,6 +35,11 @@ def choose(
         if steps and (names := list(measured.by_policy(steps[0]))):
             policy = fields.select("Policy", "agent", names, choices.policy_among(names), width=170)
             choices = replace(choices, policy=policy)
+        if "source" in heeded and has_own_values(measured):
+            if use_surrogate():
+                choices = replace(choices, family=usual_family(measured, choices.target))
+            else:
+                heeded -= {"target", "family"}
         if "target" in heeded and measured.of(FIT):
             choices = replace(choices, target=choose_target())
         if "family" in heeded and measured.of(EXPLAIN):
@@ -41,7 +47,7 @@ def choose(
                 "Surrogate",
                 "family",
                 FAMILIES,
-                choices.family_in(measured),
+                usual_family(measured, choices.target),
                 format_func=FAMILIES.__getitem__,
                 help="One family for all agents, because families share out credit differently.",
                 width=170,

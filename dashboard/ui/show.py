@@ -56,7 +56,8 @@ def chart(
     from xrlcore.plots import export
 
     with export.serializing:  # another viewer may be downloading a chart or a report
-        event = st.altair_chart(figure, **{"key": f"chart_{name}", "width": "stretch", **options})
+        readable = figure.configure_axis(labelFontSize=12).configure_legend(labelFontSize=12)
+        event = st.altair_chart(readable, **{"key": f"chart_{name}", "width": "stretch", **options})
     rows = export.chart_data(figure) if data is None else data
     makers: dict[str, Callable[[], bytes]] = {
         "csv": lambda: export.to_csv(rows),

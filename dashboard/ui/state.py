@@ -51,6 +51,8 @@ CHOICES = {
     "family": "visit",
     "rules": "visit",
     # Explain
+    "plot": "visit",
+    "by": "decision",
     "target": "visit",
     "action": "scenario",
     "towards": "decision",

@@ -1,7 +1,5 @@
 """The demo's path in real Chromium. The `tab` fixture fails on any outside request."""
 
-import re
-
 from playwright.sync_api import expect
 
 from support.browser import click, go_to, open_tab, query, settle
@@ -27,26 +25,6 @@ def test_open_step_play_next_rejection_force_plot(dashboard, tab):
     click(tab, "Force plot")
     expect(tab.get_by_text("The surrogate agrees with the policy: Reject")).to_be_visible()
     expect(tab.get_by_test_id("stVegaLiteChart").first).to_contain_text("no block")
-
-
-def test_a_dot_opens_its_decision(dashboard, tab):
-    tab.goto(f"{dashboard}/explain?view=dependence")
-    settle(tab)
-    canvas = tab.locator('[data-testid="stVegaLiteChart"] canvas')
-    # The right-most coloured pixel above the legend belongs to a dot.
-    dot = canvas.evaluate(
-        """canvas => {
-          const {data, width} = canvas.getContext("2d").getImageData(0, 0, canvas.width, 380);
-          for (let x = width - 1; x >= 0; x--) for (let y = 0; y < 380; y++) {
-            const at = 4 * (y * width + x);
-            if (data[at + 3] && Math.abs(data[at] - data[at + 1]) > 60) return {x: x - 1, y: y + 1};
-          }
-        }"""
-    )
-    canvas.click(position=dot)
-    expect(tab).to_have_url(re.compile("view=one-decision"))
-    assert int(query(tab, "seed")) > 1000
-    expect(tab.get_by_text(re.compile("The surrogate (dis)?agrees"))).to_be_visible()
 
 
 def test_fast_clicks_page_switches_reloads_and_back_lose_nothing(dashboard, tab, browser):

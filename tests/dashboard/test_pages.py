@@ -96,36 +96,18 @@ def test_live_shows_link_prices(page):
     assert "×1.0" in pictures(page("live", policy="priced"))
 
 
-def test_explain_shows_the_variants_side_by_side_and_says_what_is_absent(page):
-    app = page("explain")
-    assert len(app.get("vega_lite_chart")) == 3
-    assert "network's limits" in text_of(app)
-    finish(app.selectbox("target").select("action").run())
-    assert "“Reject” is absent" in text_of(app)
-    finish(app.selectbox("action").select(0).run())
-    finish(app.toggle[0].set_value(True).run())
-    assert len(app.get("vega_lite_chart")) == 3
-
-
-def test_explain_draws_dependence_and_one_decision(page):
-    assert len(page("explain", view="dependence").get("vega_lite_chart")) == 1
-    app = page("explain", view="one-decision", request=Run().replay().find(4000))
-    assert "The surrogate agrees" in text_of(app)
-    assert len(app.get("vega_lite_chart")) == 2
-    cut = page("explain", view="one-decision", request=4000, do="cut:3900:9:12")
-    assert "unlike those it was fitted on" in text_of(cut)
-
-
 @pytest.mark.parametrize(
     ("setting", "sentence"), [("load=1", "Accepted"), ("slots=1", "Rejected: no route had room")]
 )
 def test_runs_with_one_verdict_are_told_truly(page, monkeypatch, tmp_path, setting, sentence):
     monkeypatch.setattr("xrlcore.cache.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(rows=1500))
+    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(explained_rows=20))
     for name in ("home", "live"):
         assert sentence in text_of(page(name, policy="ksp-ff", set=setting))
-    said = text_of(page("explain", policy="ksp-ff", set=setting))
+    said = text_of(page("explain", policy="ksp-ff", set=setting, plot="feature"))
     assert ("is absent" if sentence == "Accepted" else "Every decision was “Reject”") in said
+    said = text_of(page("explain", policy="ksp-ff", set=setting))
+    assert ("No rejection in" if sentence == "Accepted" else "even in an empty network") in said
 
 
 @pytest.mark.parametrize(
@@ -213,6 +195,6 @@ def test_a_served_file_and_study_keep_their_names_at_any_load(page, tmp_path, mo
     app = finish(page("live").number_input("run_load").set_value(700.0).run())
     assert app.query_params["set"] == "load=700"
     # A dot on Explain opens the run that it was collected in, by a URL that survives a reload.
-    dot = Place(explained_run(app.session_state["place"].run, 1013), 4000)
-    assert dot.run.open_scenario().load == 500
+    dot = Place(explained_run(app.session_state["place"].run, 1013, "policy"), 4000)
+    assert dot.run.open_scenario().load == 700
     assert from_query(to_query(dot)) == dot

@@ -127,7 +127,7 @@ def test_a_row_adds_up_and_is_what_its_own_decision_gets_at_any_load_and_checkpo
 
     row = int(np.argmax(found.rows.verdict))
     seed, request = int(found.rows.seed[row]), int(found.rows.request[row])
-    diagnosis = Diagnosis(explained.explained_run(run, seed), request)
+    diagnosis = Diagnosis(explained.explained_run(run, seed, "policy"), request)
     assert by_feature(diagnosis).values[:, 1] == pytest.approx(found.values(1)[row], abs=4e-5)
     pushes = outcome.of(diagnosis.moment).towards(5)[1]
     assert pushes == pytest.approx(outcome.values(5)[row], abs=4e-5)

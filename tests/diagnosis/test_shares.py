@@ -61,8 +61,8 @@ def test_sampled_shares_lie_within_their_error(monkeypatch):
 
 def test_the_table_has_each_rejection_as_it_is_alone():
     replay = Run("operator", "ksp-ff").replay()
-    table = share_table(replay, 4000, 2000, most=5)
-    assert list(table.requests) == list(4000 + np.flatnonzero(replay.log(4000, 6000).rejected)[:5])
+    table = share_table(replay, 4000, 400)
+    assert list(table.requests) == list(4000 + np.flatnonzero(replay.log(4000, 4400).rejected))
     for number, row in zip(table.requests, table.shares, strict=True):
         alone = shares_of(replay.moment(number)).by_link
         assert {link: row[link] for link in np.flatnonzero(row)} == alone

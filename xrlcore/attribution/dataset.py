@@ -14,7 +14,7 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import chunks, warm_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
+from xrlcore.sim.records import ACCEPTED, NO_ROOM, VERDICTS, Array
 from xrlcore.sim.simulator import Log, Simulator
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
 
@@ -54,6 +54,11 @@ class Decisions:
     def rejected(self) -> Array:
         return np.asarray(self.verdict != ACCEPTED)
 
+    @property
+    def had_room(self) -> Array:
+        """Rejected, although a route could have carried it."""
+        return np.asarray(self.rejected & (self.verdict != NO_ROOM))
+
     def labels(self, target: Target) -> Array:
         return target_labels(target, self.action, self.rejected, self.k)
 
@@ -89,6 +94,15 @@ class Decisions:
 def target_labels(target: Target, action: Array, rejected: Array, k: int) -> Array:
     """`action` is what the policy chose. `outcome` calls whatever was not carried a rejection."""
     return action if target == "action" else np.where(rejected, k, action)
+
+
+def target_probabilities(target: Target, probabilities: Array, masks: Array) -> Array:
+    """Under `outcome`, the probability of a full route goes to Reject."""
+    if target == "action":
+        return probabilities
+    carried = probabilities * masks
+    carried[..., -1] += (probabilities - carried).sum(axis=-1)
+    return np.asarray(carried)
 
 
 def matrix(table: pa.Table, columns: list[str]) -> Array:

@@ -80,6 +80,10 @@ class Explanations(ABC):
         members = np.eye(len(self.columns.group_labels))[self.columns.groups]
         return values @ members if by_route else values
 
+    def among(self, with_room: bool) -> Array:
+        """The positions of the rejections that had room, or else of all rows."""
+        return np.flatnonzero(self.rows.had_room) if with_room else np.arange(len(self.rows))
+
     def mean_size(self, values: Array, among: Array | slice = slice(None)) -> Array:
         """Each column's mean absolute value over the test split, from the explained rows."""
         return np.asarray(np.average(np.abs(values[among]), axis=0, weights=self.weights[among]))

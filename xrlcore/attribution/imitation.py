@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from xrlcore.attribution.choices import FAMILIES, Target
-from xrlcore.attribution.dataset import matrix, target_labels
+from xrlcore.attribution.dataset import matrix, target_labels, target_probabilities
 from xrlcore.attribution.explanations import Explanations, Pushes
 from xrlcore.attribution.results import Fit, ShapSummary
 from xrlcore.attribution.shapley import explainer_of
@@ -40,6 +40,7 @@ class Attribution(Pushes):
 
     label: int  # what the policy did, under this target
     action: int  # what it chose: under `outcome`, a full route is labelled as a rejection
+    likeliest: int  # under this target; not `label` if the policy drew an unlikely action
     unlike: list[str]  # how the state differs from those that the surrogate was fitted on
     k: int
 
@@ -49,13 +50,18 @@ class Attribution(Pushes):
 
     @property
     def agrees(self) -> bool:
-        return self.predicted == self.label
+        return self.predicted in (self.label, self.likeliest)
 
     @property
     def agreement(self) -> str:
         """Whether to trust it, in a sentence or two."""
         names, sure = action_labels(self.k), f"{self.probabilities.max():.0%}"
-        if self.agrees and self.label != self.action:
+        if self.agrees and self.predicted != self.label:
+            text = (
+                f"The surrogate predicts what was likeliest: {names[self.predicted]} ({sure} "
+                f"sure). The policy draws its actions, and this time drew {names[self.action]}."
+            )
+        elif self.agrees and self.label != self.action:
             text = (
                 f"The surrogate predicts what happened: a rejection ({sure} sure). The policy "
                 f"itself picked {names[self.action]}, which had no room."
@@ -96,6 +102,16 @@ class SurrogateExplanations(Explanations):
             np.take(self.classes, output.argmax(axis=1)) == self.rows.labels(self.target)
         )
 
+    @cached_property
+    def ceiling(self) -> float | None:
+        """For a policy that draws its actions: the accuracy of naming the likeliest each time."""
+        rows = self.rows
+        if (rows.action == rows.probabilities.argmax(axis=1)).all():
+            return None
+        masks = rows.columns.masks(rows.features)
+        likeliest = target_probabilities(self.target, rows.probabilities, masks).max(axis=1)
+        return float(np.average(likeliest, weights=self.weights))
+
     def against(self, policy: Policy, progress: Progress = silent) -> Agreement | None:
         """None if the policy accepts nothing, or no feature moves it."""
         accepted = np.flatnonzero(~self.rows.rejected & np.isin(self.rows.action, self.classes))
@@ -120,6 +136,10 @@ class SurrogateExplanations(Explanations):
         label = target_labels(
             self.target, np.array(moment.action), np.array(not moment.accepted), self.k
         )
+        likeliest = int(label)
+        if moment.policy.samples:
+            masks = self.columns.masks(moment.features)
+            likeliest = int(target_probabilities(self.target, moment.probabilities, masks).argmax())
         topology, (low, high) = moment.network.topology, np.array(self.summary.usual)
         unlike = [f"{topology.link_label(link)} is cut" for link in sorted(moment.before.down)]
         for feature in np.flatnonzero((moment.features < low) | (moment.features > high)).tolist():
@@ -134,6 +154,7 @@ class SurrogateExplanations(Explanations):
             unit=self.unit,
             label=int(label),
             action=moment.action,
+            likeliest=likeliest,
             unlike=unlike,
             k=self.k,
         )

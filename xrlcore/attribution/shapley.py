@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.attribution.choices import Target
+from xrlcore.attribution.dataset import target_probabilities
 from xrlcore.errors import InputError
 from xrlcore.sim.evaluate import chunks, warm_up
 from xrlcore.sim.policy import Policy
@@ -70,13 +71,10 @@ class Explainer:
         self.base = self._starts.mean(axis=0)
 
     def probabilities(self, states: Array) -> NDArray[np.float64]:
-        """(state, action). Under `outcome`, the probability of a full route goes to Reject."""
+        """(state, action)."""
         masks = self.policy.columns.masks(states)
-        by_target = {"action": self.policy.probabilities(states, masks)}
-        if "outcome" in self.targets:
-            by_target["outcome"] = outcome = by_target["action"] * masks
-            outcome[:, -1] += (by_target["action"] - outcome).sum(axis=1)
-        return np.hstack([by_target[target] for target in self.targets])
+        chosen = self.policy.probabilities(states, masks)
+        return np.hstack([target_probabilities(target, chosen, masks) for target in self.targets])
 
     def by_feature(self, features: Array) -> Shapley:
         """Sampled. The same state always gets the same values."""

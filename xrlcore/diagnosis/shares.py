@@ -56,10 +56,8 @@ def link_shares(simulator: Simulator, routes: Sequence[Route], bit_rate: float) 
     return LinkShares({link: value for link, value in ranked if value}, error)
 
 
-def share_table(
-    replay: Replay, start: int, count: int, most: int | None = None, progress: Progress = silent
-) -> ShareTable:
-    """The shares of the first `most` rejections among `count` requests from `start` on."""
+def share_table(replay: Replay, start: int, count: int, progress: Progress = silent) -> ShareTable:
+    """The shares of the rejections among `count` requests from `start` on."""
     network = replay.policy.network
     links = len(network.topology.links)
     candidates = lru_cache(maxsize=None)(network.candidates)
@@ -72,8 +70,6 @@ def share_table(
             numbers.append(number)
             shares.append(np.bincount(list(found), list(found.values()), links))
             use.append(simulator.spectrum().use.reshape(links, -1).mean(axis=1))
-        if len(numbers) == most:
-            break
     return ShareTable(
         np.array(numbers, dtype=int), np.reshape(shares, (-1, links)), np.reshape(use, (-1, links))
     )

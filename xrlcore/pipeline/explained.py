@@ -19,8 +19,8 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps.own_shapley import explain_decisions
 from xrlcore.pipeline.steps.table import EXPLAIN, FIT, SHAPLEY
-from xrlcore.pipeline.study import Result
-from xrlcore.pipeline.task import Files
+from xrlcore.pipeline.study import Result, Study
+from xrlcore.pipeline.task import Files, Subject
 from xrlcore.policies.registry import PolicyName
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.policy import Policy
@@ -108,15 +108,26 @@ def first_look(run: Run, target: Target, progress: Progress = silent) -> PolicyE
     return _own(run, target, max(_FIRST_LOOK // len(run.open_policy().columns), 16), progress)
 
 
+def of_subject(study: Study, subject: Subject, target: Target) -> Explanations | None:
+    """What a study holds, with no policy opened: the own values, or failing those a surrogate's."""
+    own, explained, fitted = (study.result(subject, step.name) for step in (SHAPLEY, EXPLAIN, FIT))
+    if own and "action.parquet" in own:
+        return _open_own(own.folder, target)
+    if explained and fitted and "outcome.xz" in explained:
+        return _open_surrogate(explained.folder, fitted.folder, target)
+    return None
+
+
 def chosen_family(run: Run, target: Target) -> str:
     """The family that the study chose for the run's policy, or else the quickest."""
     fitted = _in_study(run, FIT.name, at_any_load=True)
     return FIT.read(fitted)[target].chosen if fitted else QUICKEST_FAMILY
 
 
-def explained_run(run: Run, seed: int) -> Run:
+def explained_run(run: Run, seed: int, source: Source) -> Run:
     """The run in which an explained row with this traffic seed was collected."""
-    return replace(run, seed=seed, trace=None, interventions=())
+    trace = run.trace if source == "policy" else None
+    return replace(run, seed=seed, trace=trace, interventions=())
 
 
 def peers(run: Run) -> list[Run]:
@@ -128,7 +139,7 @@ def peers(run: Run) -> list[Run]:
     if study is None or run.policy_object or name.step is not None:
         return [run]
     variants = [
-        replace(run, policy=subject.policy_name)
+        run.vary(policy=subject.policy_name)
         for subject in study.subjects("train")
         if subject.seed == (name.seed or 0) and run.kind_of(subject.name).reads_features
     ]

@@ -12,7 +12,7 @@ from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 
-_NAMED = 3  # pushes that a force plot labels on each side
+_NAMED = 6  # pushes that a force plot labels, half on each side if there are two
 _PUSH = alt.Color(
     "direction:N", scale=alt.Scale(domain=["towards", "away"], range=[TOWARDS, AWAY]), legend=None
 )
@@ -51,7 +51,9 @@ def force_plot(
 
     # Labels for pushes towards go above the bar, a line each, and those away below it. They
     # run towards the centre, so the one nearest to it takes the first line and none is crossed.
-    named = rows[(side.cumcount() < _NAMED) & (rows["push"].abs() > margin / 10)].copy()
+    below = _NAMED // 2 if (rows["push"] < 0).any() else 0
+    above = _NAMED - below
+    named = rows[(side.cumcount() < above) & (rows["push"].abs() > margin / 10)].copy()
     inward = (named["middle"] - (low + high) / 2).abs().groupby(named["direction"]).rank("first")
     sign = np.where(named["direction"] == "towards", 1, -1)
     named["line"], named["edge"] = sign * (0.4 + inward), sign * 0.6
@@ -59,7 +61,7 @@ def force_plot(
     named["on_left"] = named["middle"] < (low + high) / 2
 
     scale = alt.Scale(domain=[low - margin, high + margin], nice=False, zero=False)
-    lines = alt.Scale(domain=[-_NAMED - 1, _NAMED + 2], nice=False)
+    lines = alt.Scale(domain=[-below - 1, above + 2], nice=False)
 
     def x(field: str) -> alt.X:
         return alt.X(f"{field}:Q", scale=scale, title=axis, axis=alt.Axis(grid=False))
@@ -82,7 +84,7 @@ def force_plot(
         {
             "at": [base, output],
             "text": [f"▼ {start} {base:.2f}", f"▼ this request {output:.2f}"],
-            "line": _NAMED + 1.5,
+            "line": above + 1.5,
             "top": [0.6, 0.9],
             "bottom": [-0.6, -0.9],
         }

@@ -1,18 +1,25 @@
-"""Many decisions' SHAP values: summary (beeswarm) and dependence plots.
+"""Many decisions' SHAP values: summary (beeswarm) plots by feature and by link, and dependence.
 
 A click selects `decision`, whose fields `seed` and `request` name the point's decision.
 """
 
 from __future__ import annotations
 
+import json
+from typing import TYPE_CHECKING
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from xrlcore.attribution.explanations import Explanations
 from xrlcore.attribution.imitation import SurrogateExplanations
 from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOURS, VERDICT_LABELS
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import DST, FREE_PATH, SRC, VERDICTS, Array
+
+if TYPE_CHECKING:
+    from xrlcore.diagnosis.link_summary import LinkSummary
 
 SWARM_ROWS = 500  # more dots than this add ink and delay, but no information
 _DEPENDENCE_ROWS = 2_000
@@ -25,19 +32,27 @@ _SHADES = {
 }
 
 
-def _decisions(found: SurrogateExplanations, most: int) -> tuple[Array, pd.DataFrame]:
-    """An even sample of the explained rows, and what a tooltip says of each."""
-    rows = np.unique(np.linspace(0, len(found.rows) - 1, most).astype(int))
+def _decisions(found: Explanations, among: Array, most: int) -> tuple[Array, pd.DataFrame]:
+    """An even sample of some explained rows, and what a tooltip says of each."""
+    rows = among[np.unique(np.linspace(0, len(among) - 1, most).astype(int))]
     shown = found.rows[rows]
     verdicts = np.array([VERDICT_LABELS[verdict] for verdict in VERDICTS])
-    return rows, pd.DataFrame(
+    decisions = pd.DataFrame(
         {
             "seed": shown.seed.astype(np.int32),
             "request": shown.request.astype(np.int32),
             "verdict": pd.Categorical(verdicts[shown.verdict]),
-            "surrogate": pd.Categorical(np.where(found.agrees[rows], "agrees", "disagrees")),
         }
     )
+    if isinstance(found, SurrogateExplanations):
+        decisions["surrogate"] = pd.Categorical(np.where(found.agrees[rows], "agrees", "disagrees"))
+    return rows, decisions
+
+
+def _tooltip(dots: pd.DataFrame, *more: str | alt.Tooltip) -> list[str | alt.Tooltip]:
+    surrogate = ["surrogate:N"] if "surrogate" in dots else []
+    push = alt.Tooltip("shap:Q", format="+.3f", title="push")
+    return ["request:Q", "verdict:N", *more, push, *surrogate]
 
 
 def _shades(values: Array, blocked: Array) -> Array:
@@ -68,19 +83,24 @@ def _colour(shades: pd.Series, title: str | None) -> alt.Color:
     return alt.Color("shade:N", scale=scale, legend=legend)
 
 
-def _axis(found: SurrogateExplanations, action: int) -> str:
+def _axis(found: Explanations, action: int) -> str:
     return f"Push towards “{action_labels(found.k)[action]}” ({found.unit})"
 
 
 def beeswarm(
-    found: SurrogateExplanations,
+    found: Explanations,
     action: int,
     node_labels: tuple[str, ...],
     top: int = 8,
     by_route: bool = False,
+    with_room: bool = False,
 ) -> alt.Chart:
-    """The features that matter most for one action, or the routes with their features summed."""
-    rows, decisions = _decisions(found, SWARM_ROWS)
+    """The features that matter most for one action, or the routes with their features summed.
+
+    `with_room` keeps only the rejections that had room.
+    """
+    among = found.among(with_room)
+    rows, decisions = _decisions(found, among, SWARM_ROWS)
     values, features = found.values(action, by_route), found.rows.features
     columns = found.columns
     if by_route:
@@ -92,7 +112,7 @@ def beeswarm(
     else:
         labels, names = columns.labels, columns.names
         colour_by, blocked = np.arange(len(columns)), columns.lacks_block(features)
-    ranked = np.argsort(-found.mean_size(values))[:top].tolist()
+    ranked = np.argsort(-found.mean_size(values, among))[:top].tolist()
     span = float(np.ptp(values[rows][:, ranked])) or 1.0
     parts = []
     for line, column in enumerate(ranked):
@@ -111,42 +131,68 @@ def beeswarm(
         )
     dots = pd.concat(parts, ignore_index=True)
     dots = dots.astype(dict.fromkeys(["feature", "value", "shade"], "category"))
+    x = alt.X("shap:Q", title=_axis(found, action)).axis(tickCount=4)
+    return _swarms(dots, [labels[column] for column in ranked], x).encode(
+        _colour(dots["shade"], "Value"), tooltip=_tooltip(dots, "feature:N", "value:N")
+    )
+
+
+def link_swarm(found: LinkSummary, top: int = 8) -> alt.Chart:
+    """The links with the largest mean share, with a dot for each rejection in every row."""
+    table, means = found.table, found.mean_shares
+    ranked = [link for link in np.argsort(-means, kind="stable")[:top].tolist() if means[link]]
+    span = float(table.shares.max())
+    dots = pd.concat(
+        pd.DataFrame(
+            {
+                "seed": found.seed,
+                "request": table.requests,
+                "link": found.links[link],
+                "share": table.shares[:, link].astype(np.float32),
+                "use": table.use[:, link].astype(np.float32),
+                "line": (line + _swarm(table.shares[:, link], span)).astype(np.float32),
+            }
+        )
+        for line, link in enumerate(ranked)
+    )
+    dots = dots.astype({"link": "category"}).reset_index(drop=True)
+    x = alt.X("share:Q", title="Share of the rejection").axis(format=".0%", tickCount=4)
+    # The ends of the scale leave out a few extremes, which would wash out all other colours.
+    ends = np.quantile(dots["use"], [0.05, 0.95]).round(2).tolist()
+    colour = (
+        alt.Color("use:Q", title="Slots in use")
+        .scale(domain=ends, range=[AWAY, TOWARDS], interpolate="rgb", clamp=True)
+        .legend(orient="top", titleOrient="left", format=".0%", gradientLength=110, offset=4)
+    )
+    percents = (alt.Tooltip(f"{field}:Q", format=".0%") for field in ("share", "use"))
+    labels = [found.links[link] for link in ranked]
+    return _swarms(dots, labels, x).encode(colour, tooltip=["request:Q", "link:N", *percents])
+
+
+def _swarms(dots: pd.DataFrame, labels: list[str], x: alt.X) -> alt.Chart:
+    """A labelled row of dots around each whole number of `line`."""
     lines = alt.Axis(
-        values=list(range(len(ranked))),
-        labelExpr=f"{[labels[column] for column in ranked]}[datum.value]",
-        labelLimit=200,
+        values=list(range(len(labels))),
+        labelExpr=f"{json.dumps(labels)}[datum.value]",
+        labelLimit=220,
         labelOverlap=False,
         title=None,
     )
+    scale = alt.Scale(domain=[len(labels) - 0.5, -0.5], nice=False)
     points = (
         alt.Chart(dots)
         .mark_circle(size=22, opacity=0.75, cursor="pointer", aria=False)
-        .encode(
-            alt.X(
-                "shap:Q",
-                title=_axis(found, action),
-                axis=alt.Axis(tickCount=4, labelOverlap=False),
-                scale=alt.Scale(padding=6),
-            ),
-            alt.Y(
-                "line:Q", axis=lines, scale=alt.Scale(domain=[len(ranked) - 0.5, -0.5], nice=False)
-            ),
-            _colour(dots["shade"], "Value"),
-            tooltip=[
-                *("request:Q", "verdict:N", "feature:N", "value:N", "surrogate:N"),
-                alt.Tooltip("shap:Q", format="+.3f", title="push"),
-            ],
-        )
-        .properties(height=40 * len(ranked) + 110)
+        .encode(x.scale(padding=10, nice=False), alt.Y("line:Q", axis=lines, scale=scale))
+        .properties(height=34 * len(labels) + 100)
     )
     return _clickable(points)
 
 
 def dependence(
-    found: SurrogateExplanations, action: int, feature: int, node_labels: tuple[str, ...]
+    found: Explanations, action: int, feature: int, node_labels: tuple[str, ...]
 ) -> alt.Chart:
     """One feature's value against its push."""
-    rows, dots = _decisions(found, _DEPENDENCE_ROWS)
+    rows, dots = _decisions(found, np.arange(len(found.rows)), _DEPENDENCE_ROWS)
     columns, features = found.columns, found.rows.features[rows]
     values, blocked = features[:, feature], columns.lacks_block(features)[:, feature]
     row = columns.rows[feature]
@@ -179,12 +225,8 @@ def dependence(
             x,
             alt.Y("shap:Q", title=_axis(found, action)),
             alt.Color("kind:N", scale=scale, legend=alt.Legend(orient="bottom", title=None)),
-            tooltip=[
-                *("request:Q", "verdict:N", "surrogate:N"),
-                alt.Tooltip("said:N", title=row.name),
-                alt.Tooltip("shap:Q", format="+.3f", title="push"),
-            ],
+            tooltip=_tooltip(dots, alt.Tooltip("said:N", title=row.name)),
         )
-        .properties(height=480)
+        .properties(height=400)
     )
     return _clickable(points)

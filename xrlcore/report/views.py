@@ -24,7 +24,7 @@ from xrlcore.report.sections.parts import Choices
 
 class Topic(NamedTuple):
     sections: Callable[[Measurements, Choices], list[Section]]
-    heeds: tuple[str, ...] = ()  # fields of `Choices`, besides the policy
+    heeds: tuple[str, ...] = ()  # fields of `Choices`; or "source", own values or a surrogate's
     about_one: Step[Any] | None = None  # it is about one policy, among the subjects of this step
     on_the_spot: Step[Any] | None = None  # policies that lack this step are worth running now
 
@@ -35,7 +35,7 @@ class View(NamedTuple):
     appendix: list[Topic]
 
 
-_SURROGATE = ("target", "family")
+_SURROGATE = ("source", "target", "family")
 
 VIEWS = {
     "Differences": View(
@@ -60,7 +60,7 @@ VIEWS = {
     "Learning": View(
         "How do the agents learn?",
         [Topic(behaviour.learning)],
-        [Topic(behaviour.maturity, about_one=MATURITY)],
+        [Topic(behaviour.maturity, ("source",), MATURITY)],
     ),
     "Surrogates": View(
         "Do the surrogates stand for the agents?",

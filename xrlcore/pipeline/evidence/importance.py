@@ -8,10 +8,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xrlcore.attribution.choices import FAMILIES, Target
-from xrlcore.attribution.results import ShapSummary
+from xrlcore.attribution.choices import FAMILIES, OWN, Target
+from xrlcore.attribution.results import Summary
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.steps.table import EXPLAIN
+from xrlcore.pipeline.steps.table import EXPLAIN, MATURITY, SHAPLEY
 from xrlcore.pipeline.task import Subject
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import Array
@@ -23,15 +23,54 @@ def usual_family(measured: Measurements, target: Target) -> str:
     return max(FAMILIES, key=lambda family: chosen[family])
 
 
-def sizes(summary: Mapping[str, ShapSummary], target: Target, family: str) -> Array:
+def sizes(summary: Mapping[str, Summary], target: Target, family: str) -> Array:
     """Each feature's mean |SHAP|, summed over the classes that occur."""
     return np.asarray(np.sum(summary[target].importance[family], axis=0))
 
 
+def has_own_values(measured: Measurements) -> bool:
+    """Whether every explained policy has them. A study of format 1 has only surrogates."""
+    own = measured.of(SHAPLEY)
+    return bool(own) and own.keys() >= {*measured.of(EXPLAIN), *measured.of(MATURITY)}
+
+
+def best_source(measured: Measurements, target: Target) -> str:
+    """`OWN`, or failing that a family."""
+    return OWN if has_own_values(measured) else usual_family(measured, target)
+
+
 def importances(measured: Measurements, target: Target, family: str) -> dict[Subject, Array]:
+    """Over `measured.columns`. The policies' own are always those of the `action` target."""
+    summaries: Mapping[Subject, Mapping[str, Summary]] = measured.of(EXPLAIN)
+    if family == OWN:
+        summaries, target = measured.of(SHAPLEY), "action"
     return {
-        subject: sizes(summary, target, family) for subject, summary in measured.of(EXPLAIN).items()
+        subject: _aligned(sizes(summary, target, family), measured, subject.name)
+        for subject, summary in summaries.items()
     }
+
+
+def at_checkpoints(measured: Measurements, policy: str, is_own: bool) -> dict[int, Array]:
+    """By training step, each feature's share of importance, as a mean over the seeds."""
+    if is_own:
+        seeds = [summary["action"].checkpoints for summary in measured.by_policy(SHAPLEY)[policy]]
+    else:
+        seeds = [
+            {checkpoint.step: checkpoint.importance for checkpoint in checkpoints}
+            for checkpoints in measured.by_policy(MATURITY)[policy]
+        ]
+    means = {step: np.mean([shares(seed[step]) for seed in seeds], axis=0) for step in seeds[0]}
+    return {step: _aligned(values, measured, policy) for step, values in means.items()}
+
+
+def _aligned(values: Array, measured: Measurements, policy: str) -> Array:
+    """One policy's values in the study's columns, with 0 for the features that it does not see."""
+    columns = measured.columns
+    summaries = measured.by_policy(SHAPLEY).get(policy) or measured.by_policy(EXPLAIN).get(policy)
+    own = FeatureTable(columns.k, summaries[0]["action"].extra_features if summaries else ())
+    found = np.zeros(len(columns))
+    found[[columns.names.index(name) for name in own.names]] = values[: len(own)]
+    return found
 
 
 def shares(values: ArrayLike) -> Array:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from xrlcore.pipeline.evidence.importance import usual_family
+from xrlcore.pipeline.evidence.importance import best_source
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.agents import checkpoint_stages, final_stage
 from xrlcore.pipeline.evidence.paper.claims import paper_claims
@@ -19,7 +19,7 @@ def evidence(study: Study) -> dict[str, Any]:
     """An interval is a list: mean, low, high. Surrogates are those of the `outcome` target."""
     measured = Measurements(study)
     carried = {standing.policy: standing.value for standing in load_standings(measured)}
-    family = usual_family(measured, "outcome")
+    family = best_source(measured, "outcome")
     return {
         "policies": [
             {
@@ -32,6 +32,7 @@ def evidence(study: Study) -> dict[str, Any]:
             }
             for standing in standings(measured)
         ],
+        "importance_from": family,
         "seeds_against_variants": {
             measure: {
                 name: getattr(found, name)

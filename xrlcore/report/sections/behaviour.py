@@ -8,8 +8,9 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from xrlcore.attribution.choices import OWN
 from xrlcore.pipeline.evidence.blocking import blocking_of
-from xrlcore.pipeline.evidence.importance import rank_agreement, shares
+from xrlcore.pipeline.evidence.importance import at_checkpoints, rank_agreement, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.rivals import standings
@@ -184,10 +185,8 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
     verdicts = Section(f"How {name} matures", answer, [_verdict_chart("maturity", stages, over)])
 
     labels = measured.columns.labels
-    weight = {
-        stage: np.mean([shares(seed.importance) for seed in seeds], axis=0)
-        for stage, seeds in stages.items()
-    }
+    is_own = choices.family_in(measured) == OWN
+    weight = {_stage(step): parts for step, parts in at_checkpoints(measured, name, is_own).items()}
     if not (weight := {stage: parts for stage, parts in weight.items() if parts.any()}):
         return [verdicts]
     early = next((stage for stage in weight if stage != _stage(0)), first)
@@ -205,10 +204,10 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
             f"at {rank_agreement(weight[early], weight[late]) or 0:.2f}."
         )
     accuracy = span((seed.accuracy for seeds in stages.values() for seed in seeds), ".0%")
-    caption = (
-        "Each feature's share of all SHAP at a checkpoint, for the strongest features. From one "
-        f"small Random Forest a checkpoint, which matches {accuracy} of its actions."
-    )
+    source = f"one small Random Forest a checkpoint, which matches {accuracy} of its actions"
+    if is_own:
+        source = "the Shapley values of the checkpoint's own probabilities"
+    caption = f"The strongest features' shares of all SHAP at a checkpoint. From {source}."
     chart = grid(rows, Measure("share", "Share"), (None, "Checkpoint"))
     return [
         verdicts,

@@ -2,49 +2,70 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from xrlcore.attribution import captions as readings
-from xrlcore.attribution.imitation import SurrogateExplanations
+from xrlcore.attribution import captions
+from xrlcore.attribution.choices import TARGETS
+from xrlcore.attribution.explanations import Explanations
+from xrlcore.diagnosis.link_summary import link_summary
+from xrlcore.diagnosis.text import link_summary as link_text
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.explained import stored_explanations
+from xrlcore.pipeline.explained import of_subject
+from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.study import subjects_of
 from xrlcore.plots import curves
-from xrlcore.plots.summary import beeswarm
+from xrlcore.plots.summary import beeswarm, link_swarm
 from xrlcore.policies.cost.priced import Priced
 from xrlcore.report.parts import Chart, Section
 from xrlcore.sim.features import action_labels
 
-_HOW_TO_READ = (
-    "A dot is one decision. To the right, the feature pushed towards this outcome; its colour is "
-    "the feature's value."
-)
+_REJECTIONS = 200
+_MANY_WITH_ROOM = 20  # explained rows
 
 
-def _summary_plots(name: str, found: SurrogateExplanations, nodes: tuple[str, ...]) -> Section:
-    answers, parts = [], []
-    for action in (found.k, 0):
-        label = action_labels(found.k)[action]
-        if absence := readings.absence(found, action):
-            answers.append(absence)
-            continue
-        answers.append(f"For “{label}”, {readings.main_driver(found, action)}")
-        caption = f"{_HOW_TO_READ} {readings.trust(found)}"
-        if readings.limits_note(found, action):
-            caption += " Nearly always no route had room, so this shows the network's limits."
-        parts.append(Chart(f"shap-{action}", beeswarm(found, action, nodes), caption))
-    return Section(f"What drives {name}", " ".join(dict.fromkeys(answers)), parts)
+def _by_link(run: Run) -> tuple[str, Chart | None]:
+    found = link_summary(run, _REJECTIONS)
+    if not len(found.table.requests):
+        return link_text.leading_link(found), None
+    caption = f"{link_text.HOW_TO_READ} {link_text.coverage(found)}"
+    answer = f"Where no route had room, {link_text.leading_link(found)}"
+    return answer, Chart("shap-links", link_swarm(found), caption)
+
+
+def _by_feature(
+    found: Explanations, action: int, nodes: tuple[str, ...], with_room: bool = False
+) -> tuple[str, Chart | None]:
+    if absence := captions.absence(found, action):
+        return absence, None
+    about = "rejections that had room" if with_room else f"“{action_labels(found.k)[action]}”"
+    caption = (
+        "A dot is one decision. To the right, the feature pushed towards "
+        f"“{action_labels(found.k)[action]}”; its colour is the feature's value. "
+        f"{captions.trust(found)}"
+    )
+    if action == found.k:
+        caption += f" {captions.rejections(found)}"
+    chart = Chart(f"shap-{action}", beeswarm(found, action, nodes, with_room=with_room), caption)
+    return f"For {about}, {captions.main_driver(found, action, with_room=with_room)}", chart
 
 
 def explanations(measured: Measurements) -> list[Section]:
-    """SHAP summary plots (the paper's Fig. 3) of each first seed, and what `priced` learned."""
+    """Summary plots of each first seed, and what `priced` learned."""
     if not (study := measured.study):
         return []
-    sections = []
-    for subject in study.subjects("explain"):
-        if not subject.seed and (
-            found := stored_explanations(replace(measured.run, policy=subject.name))
-        ):
-            sections.append(_summary_plots(subject.name, found, study.scenario.topology.labels))
+    sections, nodes = [], study.scenario.topology.labels
+    for subject in subjects_of(study.settings):
+        outcome, chosen = (of_subject(study, subject, target) for target in TARGETS)
+        if subject.seed or not outcome or not chosen:
+            continue
+        plots = []
+        if subject.name in measured.run.policy_names():  # a user's function is not opened here
+            plots.append(_by_link(measured.run.vary(policy=subject.name)))
+        with_room = bool(outcome.rows.had_room.sum() >= _MANY_WITH_ROOM)
+        if with_room or not plots:
+            plots.append(_by_feature(outcome, outcome.k, nodes, with_room))
+        plots.append(_by_feature(chosen, 0, nodes))
+        answer = " ".join(dict.fromkeys(answer for answer, _ in plots))
+        charts = [chart for _, chart in plots if chart]
+        sections.append(Section(f"What drives {subject.name}", answer, charts))
     if "priced" in study.agent_names() and isinstance(agent := study.policy("priced"), Priced):
         charts = [
             Chart(curve.name, curve.chart, f"{curve.title}. {curve.caption}")

@@ -5,13 +5,12 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence import importance as sizes
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.steps.table import EXPLAIN
+from xrlcore.pipeline.steps.table import EXPLAIN, SHAPLEY
 from xrlcore.plots.compare import Measure, grouped_bars
 from xrlcore.report.parts import Chart, Section
-from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, listed, waiting
+from xrlcore.report.sections.parts import Choices, listed, waiting
 from xrlcore.sim.records import Array
 
 _MOST_FEATURES = 43  # all of them up to k = 8
@@ -19,11 +18,10 @@ _MOST_FEATURES = 43  # all of them up to k = 8
 
 def _by_seed(measured: Measurements, choices: Choices) -> dict[str, list[Array]]:
     """Each feature's importance, for the policies that do more than one thing."""
-    family = choices.family_in(measured)
-    seeds = {
-        name: [sizes.sizes(summary, choices.target, family) for summary in summaries]
-        for name, summaries in measured.by_policy(EXPLAIN).items()
-    }
+    seeds: dict[str, list[Array]] = {}
+    importances = sizes.importances(measured, choices.target, choices.family_in(measured))
+    for subject, values in importances.items():
+        seeds.setdefault(subject.name, []).append(values)
     return {name: found for name, found in seeds.items() if np.any(found)}
 
 
@@ -44,7 +42,7 @@ def _seeds_note(rows: pd.DataFrame) -> str:
 
 def importance(measured: Measurements, choices: Choices) -> list[Section]:
     title, features = "Feature importance", measured.columns
-    if not measured.of(EXPLAIN):
+    if not measured.of(EXPLAIN) and not measured.of(SHAPLEY):
         return waiting(title, "SHAP values")
     if not (seeds := _by_seed(measured, choices)):
         return [Section(title, "Each policy always does one thing, so no feature matters.")]
@@ -56,9 +54,8 @@ def importance(measured: Measurements, choices: Choices) -> list[Section]:
         led.setdefault(features.labels[np.mean(found, axis=0).argmax()], []).append(name)
     leaders = "; ".join(f"“{label}” for {listed(names)}" for label, names in led.items())
     caption = (
-        "The paper's Fig. 2: mean |SHAP| over all classes, as a part of each agent's largest. All "
-        f"from {FAMILIES[choices.family_in(measured)]}, imitating "
-        f"{TARGET_MEANINGS[choices.target]}. {_seeds_note(rows)}"
+        "Mean |SHAP| over all actions, as a part of each agent's largest (the paper's Fig. 2). "
+        f"{choices.source_in(measured)} {_seeds_note(rows)}"
     )
     if len(features) > _MOST_FEATURES:
         strongest = rows.groupby("label")["importance"].max().nlargest(_MOST_FEATURES).index

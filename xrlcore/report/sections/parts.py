@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from xrlcore.attribution.choices import Target
+from xrlcore.attribution.choices import FAMILIES, OWN, Target
 from xrlcore.intervals import Interval
-from xrlcore.pipeline.evidence.importance import usual_family
+from xrlcore.pipeline.evidence.importance import best_source
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.report.parts import Section
 from xrlcore.text import percent
@@ -24,12 +24,21 @@ class Choices:
     """What a reader may pick. A view that lacks the `policy` shows its first."""
 
     target: Target = "outcome"
-    family: str | None = None  # by default the one chosen most often
+    family: str | None = None  # by default the policies' own values, where the study has them
     policy: str = "masked"
     rules: int = 8
 
     def family_in(self, measured: Measurements) -> str:
-        return self.family or usual_family(measured, self.target)
+        return self.family or best_source(measured, self.target)
+
+    def source_in(self, measured: Measurements) -> str:
+        """Where importance comes from, as a sentence."""
+        if (family := self.family_in(measured)) == OWN:
+            return "Importance is from the Shapley values of each policy's own probabilities."
+        return (
+            f"Importance is by the paper's method: from {FAMILIES[family]}, imitating "
+            f"{TARGET_MEANINGS[self.target]}."
+        )
 
     def policy_among(self, names: Iterable[str]) -> str:
         known = list(names)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import pandas as pd
 
-from xrlcore.attribution.choices import FAMILIES
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.seeds import Contrast, contrasts
 from xrlcore.pipeline.steps.table import SCORE
 from xrlcore.plots.compare import Measure, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Section, Table
-from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, listed
+from xrlcore.report.sections.parts import Choices, listed
 
 _KINDS = {"Two seeds of one variant": NEUTRAL, "Two variants": TOWARDS}
 _AXES = {
@@ -71,6 +70,8 @@ def variants_differ(measured: Measurements, choices: Choices) -> list[Section]:
         for measure, contrast in found.items()
     ]
     caption = f"Mean differences between two agents, in percentage points. {_P_VALUE}"
+    if "importance" in found:
+        caption += f" {choices.source_in(measured)}"
     return [Section(title, _answer(found), [Table("variants-differ", table, caption)])]
 
 
@@ -99,8 +100,7 @@ def _pairs(measure: str, found: Contrast, note: str) -> Section:
 
 
 def pairs(measured: Measurements, choices: Choices) -> list[Section]:
-    family = FAMILIES[choices.family_in(measured)]
-    notes = {"importance": f"From {family}, imitating {TARGET_MEANINGS[choices.target]}."}
+    notes = {"importance": choices.source_in(measured)}
     return [
         _pairs(measure, found, notes.get(measure, _P_VALUE))
         for measure, found in _contrasts(measured, choices).items()

@@ -6,6 +6,7 @@ from functools import partial
 
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import is_slow
+from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.text.forks import fork_method, fork_rows, fork_sentence
 from xrlcore.diagnosis.text.opinions import opinion_rows, opinions_sentence
 from xrlcore.diagnosis.text.routes import route_rows, routes_sentence
@@ -29,12 +30,15 @@ def routes(findings: Findings, choices: Choices) -> Section:
 
 
 def links(findings: Findings, choices: Choices) -> Section:
-    diagnosis = findings.diagnosis
-    if not diagnosis.shares.by_link:
-        return Section(LINKS, shares_sentence(diagnosis))
-    draw = partial(charts.link_forces, diagnosis)
-    plot = Drawing("link_shares", draw, shares_method(diagnosis), share_rows(diagnosis))
-    return Section(LINKS, shares_sentence(diagnosis), [plot])
+    return link_shares(findings.diagnosis)
+
+
+def link_shares(obstacles: Obstacles) -> Section:
+    if not obstacles.shares.by_link:
+        return Section(LINKS, shares_sentence(obstacles))
+    draw = partial(charts.link_forces, obstacles)
+    plot = Drawing("link_shares", draw, shares_method(obstacles), share_rows(obstacles))
+    return Section(LINKS, shares_sentence(obstacles), [plot])
 
 
 def second_opinions(findings: Findings, choices: Choices) -> Section | None:
