@@ -17,7 +17,7 @@ import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps, loads
-from numba.extending import register_jitable
+from numba.extending import _Intrinsic, register_jitable
 
 from xrlcore import cache
 
@@ -80,3 +80,5 @@ def _add_sources(function: Callable[..., Any], files: set[Path]) -> None:
         is_block = inspect.isfunction(value) and value in _inlined
         if is_block and Path(value.__code__.co_filename) not in files:
             _add_sources(value, files)
+        elif isinstance(value, _Intrinsic):
+            files.add(Path(value._defn.__code__.co_filename))

@@ -17,7 +17,7 @@ from xrlcore.errors import InputError
 from xrlcore.pipeline.subjects import make_policy
 from xrlcore.policies.cost.cheapest import UNIT
 from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
-from xrlcore.policies.cost.policy import Mscl
+from xrlcore.policies.cost.policy import CostPolicy, Mscl
 from xrlcore.policies.cost.priced import PARAMETERS, Priced, starting_parameters
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
@@ -30,9 +30,9 @@ from xrlcore.sim.traffic import PoissonTraffic, pair_weights
 CHANGES = {
     "per-direction": ("deeprmsa", {"load": 330}),
     "shared, weighted, two whole words": ("operator", {"slots": 128, "load": 260}),
-    "wider than a word, two bands": (
+    "wider than a word, two bands, nine words": (
         "deeprmsa-cost239",
-        {"slots": 330, "load": 150, "bit_rates": [(r, 1 + r % 3) for r in (40, 400, 790, 1700)]},
+        {"slots": 530, "load": 240, "bit_rates": [(r, 1 + r % 3) for r in (40, 400, 790, 1700)]},
     ),
     "out of reach, no guard": (
         "operator",
@@ -233,3 +233,16 @@ def test_even_untrained_priced_beats_mscl_which_beats_first_fit():
     policies = Priced("priced", scenario), *(make_policy(n, scenario) for n in ("mscl", "ksp-ff"))
     priced, mscl, first_fit = (evaluate(policy, 40_000).blocking for policy in policies)
     assert priced < 0.85 * mscl < 0.85 * first_fit / 3
+
+
+@pytest.mark.parametrize("case", CHANGES)
+def test_mscl_s_sweep_decides_as_the_search_that_explains_it(case):
+    policy = Mscl(scenario_of(case))
+    searching = CostPolicy("mscl", policy.scenario, policy.expected, policy.tables)
+    requests, logs = PoissonTraffic(policy.scenario, streams=2).take(400), []
+    for each in (policy, searching):
+        simulator = Simulator.for_policy(each, 2)
+        simulator.run(each, requests[:, :100])
+        simulator.cut(3)
+        logs.append(simulator.run(each, requests[:, 100:]).decisions)
+    np.testing.assert_array_equal(*logs)

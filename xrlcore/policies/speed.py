@@ -17,7 +17,8 @@ def network_factor(scenario: Scenario) -> float:
     """Against NSFNET with 320 slots and 5 routes. Routes lengthen with the root of the nodes."""
     hops = math.sqrt(len(scenario.topology.nodes) / 14)
     words = math.ceil(scenario.slots / 64) / 5
-    return 0.3 + 0.7 * scenario.k / 5 * (0.5 + 0.5 * hops) * (0.3 + 0.7 * words)
+    fibres = 2.5 if _has_fibres(scenario) else 1
+    return 0.3 + 0.7 * fibres * scenario.k / 5 * (0.5 + 0.5 * hops) * (0.3 + 0.7 * words)
 
 
 def heuristic(scenario: Scenario) -> float:
@@ -33,11 +34,15 @@ def python(scenario: Scenario) -> float:
 
 
 def priced(scenario: Scenario) -> float:
-    return max(_slots_weighed(scenario) / 12_000, 2.5)
+    return 2 + _slots_weighed(scenario) / (10_000 if _has_fibres(scenario) else 22_000)
 
 
 def mscl(scenario: Scenario) -> float:
-    return max(_slots_weighed(scenario) / 1_000, 2.5)
+    return 2.5 + _slots_weighed(scenario) / (1_000 if _has_fibres(scenario) else 14_000)
+
+
+def _has_fibres(scenario: Scenario) -> bool:
+    return any(link.fibres > 1 for link in scenario.topology.links)
 
 
 def _slots_weighed(scenario: Scenario) -> int:

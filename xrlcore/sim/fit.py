@@ -11,7 +11,7 @@ import numpy as np
 
 from xrlcore.jit import inline
 from xrlcore.sim.records import Array, Words
-from xrlcore.sim.spectrum import ALL, ZERO, first_fit, next_free, next_used, run_starts
+from xrlcore.sim.spectrum import ALL, ZERO, first_fit, next_free, next_used, run_starts, short_loop
 
 
 @inline
@@ -99,6 +99,7 @@ def free_on_single_fibres(
     for index in range(len(words)):
         word = ALL
         for hop in range(len(grids)):
+            short_loop()
             grid = np.uint32(grids[hop])
             if len(free) == 1 or fibres[grid] == 1:
                 word &= free[0, grid, index]
@@ -115,6 +116,7 @@ def free_on_any_fibre(free: Words, grids: Array, slots: int, words: Words) -> No
         for hop in range(len(grids)):
             somewhere = ZERO
             for fibre in range(len(free)):
+                short_loop()
                 somewhere |= free[fibre, np.uint32(grids[hop]), index]
             word &= somewhere
         words[index] = word

@@ -30,7 +30,7 @@ from xrlcore.sim.records import (
     State,
     Words,
 )
-from xrlcore.sim.spectrum import free_totals, leading_zeros, span
+from xrlcore.sim.spectrum import free_totals, leading_zeros, short_loop, span
 
 Decide = Callable[[Any, Fabric, Offer], tuple[int, int]]
 """An `@inline` function from (parameters, fabric, offer) to (action, first slot or FIRST_FIT)."""
@@ -81,6 +81,7 @@ def _toggle(fabric: Fabric, free: Words, lightpath: Any) -> None:
     for index in range(slot >> 6, ((slot + width - 1) >> 6) + 1):
         bits, fibres = span(index, slot, width), lightpath["fibres"]
         for hop in range(len(grids)):
+            short_loop()
             grid, fibre = np.uint32(grids[hop]), 0
             if fibres:
                 size = _fibre_bits(fabric, grid)

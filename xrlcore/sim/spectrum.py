@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -32,6 +33,20 @@ def leading_zeros(typing_context: Any, word: Any) -> Any:
         return builder.ctlz(args[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic
+def short_loop(typing_context: Any) -> Any:
+    """Called in a loop of a few turns, to keep LLVM from vectorising and unrolling it.
+
+    That would cost more to set up than it saves. The call itself compiles to nothing.
+    """
+
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        nothing = builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        nothing.attributes.add("convergent")
+
+    return types.void(), generate
 
 
 @inline
@@ -90,6 +105,7 @@ def free_totals(words: Words) -> tuple[int, int]:
     slots = blocks = 0
     carry = ZERO
     for index in range(len(words)):
+        short_loop()
         word = words[index]
         slots += popcount(word)
         blocks += popcount(word & ~((word << ONE) | carry))

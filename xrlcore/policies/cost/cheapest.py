@@ -1,8 +1,10 @@
-"""What a placement costs, and the search for the cheapest. `mscl` and `priced` both run this.
+"""What a placement costs, and the search for the cheapest.
 
 Costs are whole numbers, so their parts add up exactly, in any order and on any machine. No term is
 negative, so the search drops a candidate as soon as part of its cost reaches the best so far.
 """
+
+from __future__ import annotations
 
 from typing import Any, NamedTuple
 
@@ -10,17 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.jit import inline, kernel
-from xrlcore.policies.cost.placements import (
-    PairCounts,
-    PairTables,
-    count_affected,
-    loss,
-    start_counting,
-)
+from xrlcore.limits import MAX_K
+from xrlcore.policies.cost.loss import Footprint, loss, loss_by_pair
+from xrlcore.policies.cost.pair_sets import mark_affected
+from xrlcore.policies.cost.placements import PairCounts, PairTables, start_counting
 from xrlcore.sim.fit import last_start, lowest_fibre, next_start
 from xrlcore.sim.kernels import hops_of, route_width, try_route
 from xrlcore.sim.records import FIRST_FIT, Array, Fabric, Offer, Words
-from xrlcore.sim.spectrum import ALL, leading_zeros, next_used, popcount
+from xrlcore.sim.spectrum import ALL, leading_zeros, next_used, popcount, short_loop
 
 UNIT = 2**24
 """A cost of 1, in the whole numbers that the kernels add."""
@@ -48,28 +47,38 @@ class Costing(NamedTuple):
 
     tables: CostTables
     counts: PairCounts
-    prices: NDArray[np.float64]  # by hop of the route in hand
+    footprint: Footprint
+    prices: NDArray[np.float64]  # by grid: of one slot
+    floors: NDArray[np.int64]  # by candidate: the least that it can cost
+
+    @classmethod
+    def of(cls, tables: CostTables) -> Costing:
+        counts = PairCounts.of(tables.pairs)
+        footprint = Footprint.of(tables.pairs, counts)
+        return cls(
+            tables, counts, footprint, np.empty(len(tables.grid_weight)), np.empty(MAX_K, np.int64)
+        )
 
 
 @inline
-def _slot_price(tables: CostTables, free: Words, grid: Any) -> float:
-    slots = 0
-    for fibre in range(len(free)):
-        for index in range(free.shape[2]):
-            slots += popcount(free[fibre, grid, index])
-    if len(free) > 1:
-        slots //= tables.pairs.fabric.fibres[grid]
-    return float(tables.grid_weight[grid] * tables.price[np.uint32(slots)])
+def _take_in(costing: Costing, free: Words) -> None:
+    """Note what the spectrum means for every placement of one request."""
+    tables, (fibres, grids, words) = costing.tables, free.shape
+    start_counting(tables.pairs, costing.counts, free)
+    for grid in range(grids):
+        slots = 0
+        for fibre in range(fibres):
+            for index in range(words):
+                short_loop()
+                slots += popcount(free[fibre, grid, index])
+        if fibres > 1:
+            slots //= tables.pairs.fibres[grid]
+        costing.prices[grid] = tables.grid_weight[grid] * tables.price[np.uint32(slots)]
 
 
 @inline
-def _price_links(costing: Costing, free: Words, grids: Array, width: int) -> int:
-    """Note each link's price. Returns that of the slots taken, which no choice of slot avoids."""
-    cost = 0
-    for hop in range(len(grids)):
-        costing.prices[hop] = _slot_price(costing.tables, free, np.uint32(grids[hop]))
-        cost += int(costing.prices[hop] * width)
-    return cost
+def _price(costing: Costing, grid: int, width: int) -> int:
+    return int(costing.prices[np.uint32(grid)] * width)
 
 
 @inline
@@ -85,18 +94,16 @@ def _free_below(words: Words, slot: int) -> int:
 
 
 @inline
-def _gap_cost(costing: Costing, free: Words, grids: Array, hop: int, slot: int, width: int) -> int:
-    grid: Any = np.uint32(grids[hop])
-    gap = costing.tables.gap
-    words = free[np.uint32(lowest_fibre(free, grid, slot, width)), grid]
+def _gap_cost(costing: Costing, free: Words, grid: Any, slot: int, width: int) -> int:
+    words, gap = free[np.uint32(lowest_fibre(free, grid, slot, width)), grid], costing.tables.gap
     below, above = _free_below(words, slot), next_used(words, slot) - slot - width
-    return int(costing.prices[hop] * (gap[np.uint32(below)] + gap[np.uint32(above)]))
+    return int(costing.prices[grid] * (gap[np.uint32(below)] + gap[np.uint32(above)]))
 
 
 @inline
 def _position_cost(tables: CostTables, slot: int, width: int) -> int:
     slope = tables.position[width]
-    return int(max(slope * slot, slope * (slot + width - tables.pairs.fabric.slots)))
+    return int(max(slope * slot, slope * (slot + width - tables.pairs.slots)))
 
 
 @inline
@@ -111,26 +118,37 @@ def _next_slot(choice: int, offer: Offer, slot: int, width: int) -> int:
 
 
 @inline
+def _floor(costing: Costing, fabric: Fabric, offer: Offer, route: int) -> int:
+    """The price of the slots taken, which no choice of slot avoids. NEVER if it cannot fit."""
+    grids, width = fabric.grids[hops_of(fabric, route)], route_width(fabric, route, offer.bit_rate)
+    if not 0 < width <= fabric.slots:
+        return NEVER
+    floor = 0
+    for hop in range(len(grids)):
+        short_loop()
+        floor += _price(costing, grids[hop], width)
+    return floor
+
+
+@inline
 def _cheapest_on(
-    costing: Costing, fabric: Fabric, offer: Offer, route: int, cap: int, skip: int
+    costing: Costing, fabric: Fabric, offer: Offer, route: int, floor: int, cap: int, skip: int
 ) -> tuple[int, int]:
     """The cost and slot of a route's cheapest placement below `cap`, or else (`cap`, -1)."""
     tables, counts, free = costing.tables, costing.counts, offer.free
-    grids, width = fabric.grids[hops_of(fabric, route)], route_width(fabric, route, offer.bit_rate)
-    best, affected = -1, -1
-    if not 0 < width <= fabric.slots:
-        return cap, best
-    floor = _price_links(costing, free, grids, width)
-    slot = try_route(fabric, offer, route)[0] if floor < cap else -1
+    grids, best = fabric.grids[hops_of(fabric, route)], -1
+    slot, width = try_route(fabric, offer, route)
+    if slot >= 0:
+        mark_affected(counts.sets, grids)
     while slot >= 0:
         cost = floor + len(grids) * _position_cost(tables, slot, width)
         for hop in range(len(grids) if len(tables.gap) else 0):
-            cost += _gap_cost(costing, free, grids, hop, slot, width)
+            if cost >= cap:
+                break
+            cost += _gap_cost(costing, free, np.uint32(grids[hop]), slot, width)
         if cost < cap and slot != skip:
-            if affected < 0:
-                affected = count_affected(tables.pairs, counts, free, grids)
-            pairs = counts.affected[:affected]
-            cost += loss(tables.pairs, counts, pairs, free, grids, slot, width, cap - cost)
+            footprint = costing.footprint
+            cost += loss(tables.pairs, counts, footprint, free, grids, slot, width, cap - cost)
             if cost < cap:
                 cap, best = cost, slot
         slot = _next_slot(tables.slot_choice, offer, slot, width)
@@ -140,14 +158,25 @@ def _cheapest_on(
 @inline
 def cheapest(costing: Costing, fabric: Fabric, offer: Offer) -> tuple[int, int]:
     """The policy's decision. Ties go to the earlier route, then to the lower slot."""
-    start_counting(costing.tables.pairs, costing.counts, offer.free)
+    _take_in(costing, offer.free)
+    first, floors = fabric.first[offer.src, offer.dst], costing.floors
+    routes = fabric.size[offer.src, offer.dst]
+    for x in range(routes):
+        floors[x] = _floor(costing, fabric, offer, first + x)
     action, first_slot, lowest = fabric.k, FIRST_FIT, costing.tables.rejection_cost
-    for x in range(fabric.size[offer.src, offer.dst]):
-        route = fabric.first[offer.src, offer.dst] + x
-        lowest, slot = _cheapest_on(costing, fabric, offer, route, lowest, -1)
+    # The route with the lowest floor goes first, since it most often rules out the others.
+    while True:
+        x, floor = 0, NEVER
+        for other in range(routes):
+            if floors[other] < floor:
+                x, floor = other, floors[other]
+        if floor == NEVER or floor > lowest:
+            return action, first_slot
+        floors[x] = NEVER
+        cap = lowest + 1 if x < action < fabric.k else lowest
+        cost, slot = _cheapest_on(costing, fabric, offer, first + x, floor, cap, -1)
         if slot >= 0:
-            action, first_slot = x, slot
-    return action, first_slot
+            action, first_slot, lowest = x, slot, cost
 
 
 @kernel
@@ -155,8 +184,9 @@ def cheapest_on_route(
     costing: Costing, fabric: Fabric, offer: Offer, route: int, skip: int
 ) -> tuple[int, int]:
     """The cost and slot of a route's cheapest placement other than `skip`; slot -1 if none."""
-    start_counting(costing.tables.pairs, costing.counts, offer.free)
-    return _cheapest_on(costing, fabric, offer, route, NEVER, skip)
+    _take_in(costing, offer.free)
+    floor = _floor(costing, fabric, offer, route)
+    return _cheapest_on(costing, fabric, offer, route, floor, NEVER, skip)
 
 
 @kernel
@@ -164,21 +194,18 @@ def itemise(
     costing: Costing, free: Words, grids: Array, slot: int, width: int, links: Array, pairs: Array
 ) -> None:
     """Write one placement's cost by (hop, link term) and by pair."""
-    tables, counts = costing.tables, costing.counts
-    _price_links(costing, free, grids, width)
+    tables, counts, footprint = costing.tables, costing.counts, costing.footprint
+    _take_in(costing, free)
     for hop in range(len(grids)):
-        links[hop, 0] = int(costing.prices[hop] * width)
+        links[hop, 0] = _price(costing, grids[hop], width)
         if len(tables.gap):
-            links[hop, 1] = _gap_cost(costing, free, grids, hop, slot, width)
+            links[hop, 1] = _gap_cost(costing, free, grids[hop], slot, width)
         links[hop, 2] = _position_cost(tables, slot, width)
-    start_counting(tables.pairs, counts, free)
-    for at in range(count_affected(tables.pairs, counts, free, grids)):
-        alone = counts.affected[at : at + 1]
-        pairs[alone[0]] = loss(tables.pairs, counts, alone, free, grids, slot, width, NEVER)
+    mark_affected(counts.sets, grids)
+    loss_by_pair(tables.pairs, counts, footprint, free, grids, slot, width, pairs)
 
 
 @kernel
-def price_grids(tables: CostTables, free: Words, prices: Array) -> None:
-    """Write the price of one slot on each grid."""
-    for grid in range(len(prices)):
-        prices[grid] = _slot_price(tables, free, grid)
+def price_grids(costing: Costing, free: Words) -> None:
+    """Fill `costing.prices`."""
+    _take_in(costing, free)

@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from xrlcore.limits import MAX_ROUTES
-from xrlcore.policies.cost.placements import VALUE_BITS, PairTables, doubling_shifts
+from xrlcore.policies.cost.pair_sets import in_blocks
+from xrlcore.policies.cost.placements import VALUE_BITS, PairTables, doubling_shifts, reaching_bits
 from xrlcore.policies.cost.simd import LANES
 from xrlcore.sim.network import Network
-from xrlcore.sim.records import Array, Words
+from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.spectrum import pack
 from xrlcore.sim.traffic import pair_weights
@@ -111,21 +112,27 @@ class ExpectedTraffic:
         return np.asarray(sums / np.sqrt(self.network.fabric.hops[self.routes]))
 
     @cached_property
-    def _tables(self) -> tuple[Words, Array, Array]:
+    def _unweighted(self) -> PairTables:
         spare = -len(self.widths) % LANES
         widths = np.append(self.widths, self.widths[-1:].repeat(spare)).reshape(-1, LANES)
-        return pack(self.crosses), widths, doubling_shifts(widths)
+        hops = self.network.fabric.hops[self.routes]
+        return PairTables(
+            slots=self.network.slots,
+            fibres=self.network.fibres,
+            start=np.append(0, hops.cumsum()).astype(np.int32),
+            grids=self._crossings[1],
+            crossing=in_blocks(pack(self.crosses)),
+            widths=widths,
+            shifts=doubling_shifts(widths),
+            reaching=reaching_bits(widths),
+            weight=np.empty(0, dtype=np.uint64),
+            value=np.empty(0, dtype=np.int64),
+        )
 
     def pair_tables(self, weight: Array, scarcity: Array) -> PairTables:
         """The kernel's tables, from weights by (width, pair) and the n-th placement's value."""
-        crossing, widths, shifts = self._tables
-        weights = np.zeros((len(self.routes), widths.size), dtype=np.int64)
-        weights[:, : len(self.widths)] = weight.T
         value = np.cumsum((scarcity * 2**VALUE_BITS).astype(np.int64))
-        by_band = weights.reshape(len(weights), *widths.shape)
-        return PairTables(
-            self.network.fabric, self.routes, crossing, widths, shifts, by_band, value
-        )
+        return self._unweighted._replace(weight=in_blocks(weight.T), value=value)
 
     def label(self, pair: int) -> str:
         src, dst = (self.network.topology.labels[node] for node in self.ends[pair])

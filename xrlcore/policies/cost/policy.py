@@ -1,5 +1,7 @@
 """Policies whose decision is its own explanation: they take the placement that costs least."""
 
+from typing import Any
+
 import numpy as np
 
 from xrlcore.policies.cost.cheapest import (
@@ -15,7 +17,7 @@ from xrlcore.policies.cost.cheapest import (
     price_grids,
 )
 from xrlcore.policies.cost.expected_traffic import ExpectedTraffic, own_network
-from xrlcore.policies.cost.placements import PairCounts
+from xrlcore.policies.cost.sweep import Sweep, SweepTables, fewest_lost
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array, Offer
@@ -39,9 +41,8 @@ class CostPolicy(Policy):
         super().__init__(name, scenario)
         self.network, self.expected, self.tables = expected.network, expected, tables
 
-    def compiled(self) -> tuple[Decide, Costing]:
-        prices = np.empty(self.network.grid_count)
-        return cheapest, Costing(self.tables, PairCounts.of(self.tables.pairs), prices)
+    def compiled(self) -> tuple[Decide, Any]:
+        return cheapest, Costing.of(self.tables)
 
     def cheapest_on(
         self, spectrum: Spectrum, src: int, dst: int, bit_rate: float, choice: int, skip: int = -1
@@ -50,7 +51,7 @@ class CostPolicy(Policy):
         fabric, free = self.network.fabric, spectrum.words
         offer = Offer(src, dst, bit_rate, 0.0, free, np.empty(0, np.float32), free[0, 0].copy())
         route = int(fabric.first[src, dst]) + choice
-        return cheapest_on_route(self.compiled()[1], fabric, offer, route, skip)
+        return cheapest_on_route(Costing.of(self.tables), fabric, offer, route, skip)
 
     def itemise(
         self, spectrum: Spectrum, route: Route, slot: int, width: int
@@ -58,7 +59,9 @@ class CostPolicy(Policy):
         """A placement's cost by (term, grid or pair), without the parts that are 0."""
         links = np.zeros((route.hops, len(LINK_TERMS)), dtype=np.int64)
         pairs = np.zeros(len(self.expected.routes), dtype=np.int64)
-        itemise(self.compiled()[1], spectrum.words, route.grid_array, slot, width, links, pairs)
+        itemise(
+            Costing.of(self.tables), spectrum.words, route.grid_array, slot, width, links, pairs
+        )
         by_link = {
             (LINK_TERMS[term], route.grids[hop]): int(links[hop, term])
             for hop, term in np.argwhere(links)
@@ -67,9 +70,9 @@ class CostPolicy(Policy):
 
     def slot_prices(self, spectrum: Spectrum) -> Array:
         """What one slot costs on each grid, in `unit`."""
-        prices = np.empty(self.network.grid_count)
-        price_grids(self.tables, spectrum.words, prices)
-        return prices / UNIT
+        costing = Costing.of(self.tables)
+        price_grids(costing, spectrum.words)
+        return costing.prices / UNIT
 
 
 class Mscl(CostPolicy):
@@ -95,6 +98,13 @@ class Mscl(CostPolicy):
             pairs=expected.pair_tables(expected.mix * UNIT, by_slots + 1),
         )
         super().__init__("mscl", scenario, expected, tables)
+        weight = (expected.mix * UNIT).astype(np.int64)
+        self._sweep = SweepTables.of(expected.crosses, expected.widths, weight)
+
+    def compiled(self) -> tuple[Decide, Any]:
+        if self.network.fibres.max() > 1:  # what a pair loses then depends on the fibres taken
+            return super().compiled()
+        return fewest_lost, Sweep.of(self._sweep, self.network.slots)
 
     @classmethod
     def named(cls, name: str, scenario: Scenario) -> "Mscl":

@@ -4,15 +4,16 @@ Numba does not vectorise loops this short. LLVM turns these operations into what
 instructions the machine has, and the result is the same on all of them.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
-
-from xrlcore.jit import inline
+from numpy.typing import NDArray
 
 LANES = 8
 Lanes = Any
@@ -31,6 +32,22 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _LANES = _LanesType("Lanes")
+
+
+def zero_lanes(*shape: int) -> NDArray[Any]:
+    """An array whose last axis is the lanes. Each row lies in one line of the processor's cache."""
+    return _aligned(np.zeros, shape)
+
+
+def empty_lanes(*shape: int) -> NDArray[Any]:
+    return _aligned(np.empty, shape)
+
+
+def _aligned(allocate: Callable[..., Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    size = LANES * math.prod(shape)
+    spare = allocate(size + LANES, dtype=np.uint64)
+    first = -(spare.ctypes.data // 8) % LANES
+    return np.asarray(spare[first : first + size].reshape(*shape, LANES))
 
 
 def _vector(builder: Any, values: list[Any]) -> Any:
@@ -123,17 +140,12 @@ shift_down = _lanewise(ir.IRBuilder.lshr)
 
 
 @intrinsic
-def _ones_shifted(typing_context: Any, by: Any) -> Any:
+def bits_from(typing_context: Any, first: Any) -> Any:
+    """The bits from `first` up: all of them if it is negative, and none from 64."""
+
     def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         by = _call(builder, "smax", _VECTOR, args[0], _VECTOR(None))
         inside = builder.icmp_unsigned("<", by, _VECTOR([64] * LANES))
         return builder.select(inside, builder.shl(_VECTOR([-1] * LANES), by), _VECTOR(None))
 
     return _LANES(_LANES), generate
-
-
-@inline
-def bits_from(first: Lanes) -> Lanes:
-    """The bits from `first` up: all of them if it is negative, and none from 64."""
-    # An inlined block, which intrinsics are not, puts this file in the kernels' cache key.
-    return _ones_shifted(first)
