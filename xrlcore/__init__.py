@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from xrlcore.pipeline.evidence.records import study_results as study_results
     from xrlcore.pipeline.execution.run_study import run_study as run_study
     from xrlcore.pipeline.explained import explanations as explanations
+    from xrlcore.pipeline.own_data.imports import import_agent as import_agent
     from xrlcore.pipeline.runs import Run as Run
     from xrlcore.pipeline.settings import StudySettings as StudySettings
     from xrlcore.pipeline.steps.step import Step as Step
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from xrlcore.pipeline.study import Study as Study
     from xrlcore.policies.function import FunctionPolicy as FunctionPolicy
     from xrlcore.policies.heuristics import Heuristic as Heuristic
+    from xrlcore.policies.own_code import define as define
     from xrlcore.policies.registry import PolicyKind as PolicyKind
     from xrlcore.policies.registry import register_policy as register_policy
     from xrlcore.policies.registry import register_variant as register_variant
@@ -44,6 +46,8 @@ _MODULES = {
     "Study": "pipeline.study",
     "StudySettings": "pipeline.settings",
     "Variant": "policies.variants",
+    "define": "policies.own_code",
+    "import_agent": "pipeline.own_data.imports",
     "evaluate": "sim.evaluate",
     "explanations": "pipeline.explained",
     "load_scenario": "sim.presets",

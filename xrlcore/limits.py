@@ -25,3 +25,4 @@ MAX_FILE_BYTES = 64 * 2**20  # any file but a CSV trace; for a zip or a workbook
 MAX_FILE_ITEMS = 3_000_000  # tags of XML, or of a worksheet; lists and objects of JSON
 MAX_GML_BYTES = 4 * 2**20  # its parser is slow
 MAX_TABLE_ROWS = 1_100_000  # any table but a trace: a demand for every pair fits
+MAX_EXTRA_FEATURES = 500

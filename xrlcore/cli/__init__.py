@@ -1,5 +1,6 @@
 """The `xrl` command. Commands import what they need when they run, so that help is instant."""
 
+import inspect
 import io
 import sys
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from xrlcore.cli import dashboard, headroom, own_data, report, results, simulate, study, why
+from xrlcore.cli.options import with_define
 from xrlcore.errors import InputError
 from xrlcore.text import printable
 
@@ -36,6 +38,10 @@ app.command()(own_data.topology)
 app.command()(own_data.templates)
 app.command()(own_data.find_load)
 app.command()(own_data.import_agent)
+for _command in app.registered_commands:
+    assert _command.callback is not None
+    if "study" in inspect.signature(_command.callback).parameters:
+        _command.callback = with_define(_command.callback)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

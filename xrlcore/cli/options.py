@@ -1,8 +1,16 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+import inspect
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import wraps
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from xrlcore.policies import own_code
+from xrlcore.policies.variants import Variant
 
 ScenarioArgument = Annotated[
     str,
@@ -26,6 +34,14 @@ StudyOption = Annotated[
     str | None,
     Option("--study", metavar="DIR", help="Where agents come from. Default: the shipped study."),
 ]
+DefineOption = Annotated[
+    list[str] | None,
+    Option(
+        "--define",
+        metavar="FILE.toml",
+        help="Variants of your own. Only the functions that it names are imported. Repeatable.",
+    ),
+]
 SeedOption = Annotated[int, Option("--seed", help="Fixes the traffic.")]
 TraceOption = Annotated[
     str | None, Option("--trace", metavar="FILE", help="Requests to use instead of random ones.")
@@ -41,3 +57,25 @@ DoOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+
+
+def defined(files: list[str] | None) -> dict[str, Variant]:
+    with redirect_stdout(sys.stderr):  # a module may print as it is imported
+        return {name: one for file in files or () for name, one in own_code.define(file).items()}
+
+
+def with_define(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with `--define`, for one that may run an agent with extra features."""
+
+    @wraps(command, assigned=("__name__", "__doc__"))
+    def wrapped(define: list[str] | None = None, **options: Any) -> None:
+        defined(define)
+        command(**options)
+
+    signature = inspect.signature(command, eval_str=True)
+    option = inspect.Parameter(
+        "define", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=DefineOption
+    )
+    wrapped.__signature__ = signature.replace(parameters=[*signature.parameters.values(), option])  # type: ignore[attr-defined]
+    wrapped.__annotations__ = {}
+    return wrapped

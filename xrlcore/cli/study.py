@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 from typer import Exit, Option
 
-from xrlcore.cli.options import JsonOption, ScenarioArgument, SetOption
+from xrlcore.cli.options import DefineOption, JsonOption, ScenarioArgument, SetOption, defined
 from xrlcore.cli.results import print_results
 from xrlcore.pipeline.methods import Recipe
 from xrlcore.pipeline.settings import OPTIONS
@@ -38,6 +38,7 @@ def study_command(name: str) -> Callable[..., None]:
         out: Annotated[str, Option(metavar="DIR", help="The study's folder.")],
         quick: Annotated[bool, Option("--quick", help="A small budget, to try things.")] = False,
         overrides: SetOption = None,
+        define: DefineOption = None,
         jobs: Annotated[
             int | None, Option(min=1, max=1024, help="Tasks at a time. Default: one a core.")
         ] = None,
@@ -56,6 +57,7 @@ def study_command(name: str) -> Callable[..., None]:
             for key, value in given.items()
             if value not in (None, [])
         }
+        changes["definitions"] = defined(define)
         folder, trains = output_folder(out), steps is None or "train" in steps
         model, settings = prepare(scenario, overrides or (), folder, changes, trains, quick)
         try:

@@ -7,9 +7,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
-from xrlcore.errors import whole_number
+from xrlcore.envs import pictures
+from xrlcore.envs.episodes import Episodes, observation_space, ready_variant
+from xrlcore.errors import unknown, whole_number
 from xrlcore.limits import MAX_SEED
+from xrlcore.policies.variants import Variant
+from xrlcore.sim.batch import Batch
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.records import VERDICTS
@@ -31,18 +34,26 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
 
     Episode end: truncated after 1,000 requests. `reset()` starts the next episode on the same
     network; `reset(seed=...)` starts a new network, warmed up by KSP-FF.
+
+    A `Variant` of your own brings its reward and its extra features.
     """
 
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 10}  # noqa: RUF012
+
     def __init__(
-        self, variant: str = "masked", scenario: str | Path | Scenario = "operator", **changes: Any
+        self,
+        variant: str | Variant = "masked",
+        scenario: str | Path | Scenario = "operator",
+        render_mode: str | None = None,
+        **changes: Any,
     ) -> None:
-        if changes.pop("render_mode", None):
-            raise TypeError("RmsaEnv takes no render_mode; draw with xrlcore.plots")
-        self.scenario = load_scenario(scenario, **changes)
-        self.columns = FeatureTable(self.scenario.k)
-        self.observation_space = observation_space(self.scenario)
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise unknown("render_mode", render_mode, self.metadata["render_modes"])
+        self.render_mode, self.scenario = render_mode, load_scenario(scenario, **changes)
+        self.variant = ready_variant(variant, self.scenario)
+        self.columns = FeatureTable(self.scenario.k, self.variant.extra_columns)
+        self.observation_space = observation_space(self.scenario, self.columns)
         self.action_space = gymnasium.spaces.Discrete(self.scenario.k + 1)  # type: ignore[assignment]
-        self._rewards = rewards_by_verdict(variant).tolist()
         self._episodes: Episodes | None = None
 
     def reset(
@@ -50,22 +61,38 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None or self._episodes is None:
-            self._episodes = Episodes(self.scenario, int(self.np_random.integers(MAX_SEED)), 1)
+            drawn = int(self.np_random.integers(MAX_SEED))
+            self._episodes = Episodes(self.variant, self.scenario, drawn, range(1))
         self._episodes.steps = 0
         return self._episodes.features[0].copy(), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        # `predict` returns an array with no axes.
-        given = action.item() if isinstance(action, np.ndarray) and action.size == 1 else action
-        action = whole_number("action", given, most=self.scenario.k)
+        if isinstance(action, np.ndarray | np.integer) and action.size == 1:
+            action = action.item()  # as `predict` and `sample` give it
+        if type(action) is not int or not 0 <= action <= self.scenario.k:
+            action = whole_number("action", action, most=self.scenario.k)
         episodes = self._started()
-        verdicts, truncated = episodes.step(action)
-        verdict = verdicts.item()
-        info = {"verdict": VERDICTS[verdict]}
-        return episodes.features[0].copy(), self._rewards[verdict], False, truncated, info
+        verdicts, rewards, truncated = episodes.step(action)
+        info = {"verdict": VERDICTS[verdicts.item()]}
+        return episodes.features[0].copy(), rewards.item(), False, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self.columns.masks(self._started().features[0])
+
+    @property
+    def batch(self) -> Batch:
+        """The pending request, its routes and the spectrum, as a feature function sees them."""
+        return self._started().batch()
+
+    @property
+    def spectrum(self) -> NDArray[np.bool_]:
+        """(link, slot), read-only: True where the pending request finds the slot free."""
+        return np.asarray(self.batch.free[0])
+
+    def render(self) -> Any:
+        if self.render_mode == "ansi":
+            return pictures.as_text(self.batch, self.scenario.network())
+        return pictures.as_pixels(self.batch) if self.render_mode else None
 
     def _started(self) -> Episodes:
         if self._episodes is None:

@@ -8,10 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv
 
-from xrlcore.envs.episodes import Episodes, observation_space, rewards_by_verdict
+from xrlcore.envs.episodes import Episodes, observation_space, ready_variant
 from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.limits import MAX_SEED
-from xrlcore.policies.coding import CodingName, encode_rows, make_coding
+from xrlcore.policies.coding import CodingName, Normalization, encode_rows, make_coding
+from xrlcore.policies.own_functions import trial_answers
 from xrlcore.policies.variants import Variant
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.presets import load_scenario
@@ -43,13 +44,28 @@ class RmsaVecEnv(VecEnv):
         self.scenario = scenario = load_scenario(scenario)
         self.num_envs = streams = whole_number("streams", streams, least=1)
         self.seed(seed)
-        self.columns = FeatureTable(scenario.k)
-        self._rewards = rewards_by_verdict(variant)
-        self._coding = make_coding(coding, scenario)
-        self.verdict_counts = np.zeros(len(VERDICTS), dtype=np.int64)  # over all steps so far
+        self.variant = ready_variant(variant, scenario)
+        self.columns = FeatureTable(scenario.k, self.variant.extra_columns)
+        self.normalization = None if coding == "raw" else self._of_extra_features(coding)
+        extra = len(self.columns.extra)
+        self._coding = make_coding(coding, scenario, extra, normalization=self.normalization)
+        # Over all steps so far.
+        self.verdict_counts, self.earned = np.zeros(len(VERDICTS), dtype=np.int64), 0.0
         coded = spaces.Box(-np.inf, np.inf, (self._coding.inputs,))
-        space = observation_space(scenario) if coding == "raw" else coded
+        space = observation_space(scenario, self.columns) if coding == "raw" else coded
         super().__init__(streams, space, spaces.Discrete(scenario.k + 1))
+
+    def _of_extra_features(self, coding: CodingName) -> Normalization | None:
+        """A user's features come in any unit, so they are standardised. The rest are coded."""
+        if not self.variant.features:
+            return None
+        values, coded = (
+            trial_answers(self.variant.features, self.scenario),
+            make_coding(coding, self.scenario).inputs,
+        )
+        mean, deviation = values.mean(axis=(0, 1)), values.std(axis=(0, 1))
+        deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, 1)
+        return Normalization([0] * coded + mean.tolist(), [1] * coded + deviation.tolist(), 100)
 
     def seed(self, seed: int | None = None) -> list[int]:
         seed = secrets.randbelow(MAX_SEED) if seed is None else seed
@@ -57,11 +73,13 @@ class RmsaVecEnv(VecEnv):
         return [self._seed] * self.num_envs
 
     def reset(self) -> Array:
-        self._episodes = Episodes(
-            self.scenario, self._seed, self.num_envs, self._resets, self._length
-        )
+        streams = range(self._resets * self.num_envs, (self._resets + 1) * self.num_envs)
+        self.episodes = Episodes(self.variant, self.scenario, self._seed, streams, self._length)
         self._resets += 1
-        return encode_rows(self._coding, self._episodes.features)
+        return self.observations()
+
+    def observations(self) -> Array:
+        return encode_rows(self._coding, self.episodes.features)
 
     def step_async(self, actions: Array) -> None:
         actions, k = np.asarray(actions), self.scenario.k
@@ -74,19 +92,20 @@ class RmsaVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        verdicts, over = self._episodes.step(self._actions)
+        verdicts, rewards, over = self.episodes.step(self._actions)
         self.verdict_counts += np.bincount(verdicts, minlength=len(VERDICTS))
-        observations = encode_rows(self._coding, self._episodes.features)
+        self.earned += float(rewards.sum(dtype=float))
+        observations = self.observations()
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if over:  # the network carries on, so the last observation is also the next first one
             for info, last in zip(infos, observations.copy(), strict=True):
                 info.update(
                     {"terminal_observation": last, "TimeLimit.truncated": self._is_truncated}
                 )
-        return observations, self._rewards[verdicts], np.full(self.num_envs, over), infos
+        return observations, rewards, np.full(self.num_envs, over), infos
 
     def action_masks(self) -> Array:
-        return self.columns.masks(self._episodes.features)
+        return self.columns.masks(self.episodes.features)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
         rows = getattr(self, method_name)(*args, **kwargs)

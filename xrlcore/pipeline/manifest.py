@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from xrlcore.errors import StudyError, from_validation
 from xrlcore.pipeline import format_1
@@ -26,9 +26,16 @@ class Manifest(BaseModel):
     format: int = Field(default=FORMAT, ge=1)
     settings: StudySettings
     versions: dict[str, str] = {}  # of the libraries that last worked on it
-    features: list[str]  # the observation's columns; an agent also stores its own
+    features: list[str]  # every column that one of its variants sees
     steps: dict[str, str] = {}  # "subject/step": the key of the result that belongs here
     scenario: Scenario
+
+    @model_validator(mode="after")
+    def _names_no_code_to_import(self) -> Self:
+        for variant in self.settings.definitions.values():
+            if not all(own.digest for own in variant.functions):
+                raise ValueError(f"A function of the variant {variant.name!r} has no digest")
+        return self
 
     def to_bytes(self) -> bytes:
         content = self.model_dump(mode="json")

@@ -20,6 +20,7 @@ from xrlcore.locations import shipped
 from xrlcore.pipeline.locate import as_argument, find_study
 from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
+from xrlcore.policies.own_code import DEFINED_IN
 from xrlcore.policies.registry import HEURISTICS, PolicyKind, PolicyName, kind_of
 from xrlcore.shell import command_line
 from xrlcore.sim.interventions import Intervention
@@ -199,6 +200,8 @@ class Run:
         words = ["xrl", verb, self.scenario]
         words += [word for pair in self.overrides for word in ("--set", pair)]
         words += ["--study", self.study] if self.study else []
+        defined_in = DEFINED_IN.get(PolicyName.parse(self.policy).base)
+        words += ["--define", defined_in] if defined_in else []
         words += ["--policy", self.policy, "--seed", str(self.seed)]
         words += ["--trace", self.trace] if self.trace else []
         words += [word for event in self.interventions for word in ("--do", str(event))]

@@ -69,6 +69,7 @@ class StudySettings(BaseModel):
 
     # The fields above have a description, which makes them options of the commands and the form.
     definitions: dict[str, Variant] = {}  # of the variants; by default the registered ones
+    imported_seeds: dict[str, tuple[int, ...]] = {}  # of those `policies` that have several
     priced_search: methods.PricedSearch = methods.PRICED_SEARCH
     grid_search: methods.GridSearch = methods.GRID_SEARCH
     checkpoint_forest: dict[str, Any] = methods.CHECKPOINT_FOREST
@@ -130,6 +131,16 @@ class StudySettings(BaseModel):
     def quick(self) -> Self:
         """These settings at the budget of `--quick`."""
         return self.replace(**QUICK | {"steps": self.recipe.steps // 20})
+
+    @property
+    def extra_columns(self) -> tuple[str, ...]:
+        """The features that any of the variants adds."""
+        names = (name for variant in self.definitions.values() for name in variant.extra_columns)
+        return tuple(dict.fromkeys(names))
+
+    def samples(self, variant: str) -> bool:
+        """Whether its agents draw their actions once they are trained."""
+        return (self.definitions[variant].actions or self.recipe.actions) == "sampled"
 
     def kind_of(self, policy: str) -> PolicyKind:
         """Like the registry's, but a variant is what this study defines it to be."""

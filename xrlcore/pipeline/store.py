@@ -115,7 +115,7 @@ def write_manifest(
     manifest = Manifest(
         settings=settings,
         versions=versions,
-        features=FeatureTable(scenario.k).names,
+        features=FeatureTable(scenario.k, settings.extra_columns).names,
         steps=steps,
         scenario=scenario,
     )

@@ -130,14 +130,20 @@ class Study:
         ]
 
     def imported(self) -> dict[str, Path]:
-        """Agents trained elsewhere, by name."""
+        """Agents trained elsewhere, by name. Further seeds of one go by NAME@SEED."""
         return {path.stem: path for path in sorted(self._home.glob("imported/*.safetensors"))}
+
+    def imported_seeds(self) -> dict[str, tuple[int, ...]]:
+        seeds: dict[str, list[int]] = {}
+        for base, seed, _ in map(PolicyName.parse, self.imported()):
+            seeds.setdefault(base, []).append(seed or 0)
+        return {name: tuple(sorted(found)) for name, found in seeds.items()}
 
     def agent_names(self) -> list[str]:
         """Each trained variant once, then the imported agents."""
         return [
             *dict.fromkeys(subject.name for subject in self.subjects("train")),
-            *self.imported(),
+            *self.imported_seeds(),
         ]
 
     def checkpoints(self, subject: Subject) -> list[int]:
@@ -151,6 +157,9 @@ class Study:
         The step is None for a final agent, and for a policy that is not trained.
         """
         variant, seed, step = PolicyName.parse(name)
+        if variant in self.imported_seeds() and step is None:
+            has_seeds = seed or variant in self.settings.imported_seeds
+            return Subject(variant, seed or 0) if has_seeds else Subject(variant), None
         if not self.settings.kind_of(variant).training:
             return Subject(name), None
         subject = Subject(variant, seed or 0)
@@ -174,8 +183,8 @@ class Study:
                 self.checkpoints(subject)[-1] if step is None else step
             )
             data = trained[path.name]
-        elif name in self.imported():
-            path = self.imported()[name]
+        elif subject.policy_name in self.imported():
+            path = self.imported()[subject.policy_name]
             data = path.read_bytes()
         else:
             raise unknown("policy", name, [*self.agent_names(), *HEURISTICS])
@@ -183,7 +192,9 @@ class Study:
         if (len(ours.nodes), ours.link_between) != (len(theirs.nodes), theirs.link_between):
             raise InputError(f"The agent {name!r} was trained on another 'topology'.")
         with reading(path):
-            return make_policy(name, scenario, data)
+            policy = make_policy(name, scenario, data)
+        policy.trained_on = self.scenario
+        return policy
 
 
 def subjects_of(settings: StudySettings) -> list[Subject]:
@@ -193,7 +204,13 @@ def subjects_of(settings: StudySettings) -> list[Subject]:
         for variant in settings.variants
         for seed in range(settings.seeds if variant in settings.definitions else 1)
     ]
-    return [*agents, *map(Subject, dict.fromkeys([*settings.policies, *HEURISTICS]))]
+    return list(dict.fromkeys([*agents, *own_subjects(settings), *map(Subject, HEURISTICS)]))
+
+
+def own_subjects(settings: StudySettings) -> list[Subject]:
+    """Those in `policies`. An imported agent with several seeds is one subject for each."""
+    seeds: Mapping[str, tuple[int | None, ...]] = settings.imported_seeds
+    return [Subject(name, seed) for name in settings.policies for seed in seeds.get(name, [None])]
 
 
 def owner_of(folder: Path) -> Path | None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 
 from xrlcore.pipeline.task import Files, Work, resolved
+from xrlcore.policies.own_code import define
 from xrlcore.policies.registry import PolicyKind, kind_of
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -40,6 +41,8 @@ def policy_of(work: Work, step: int | None = None) -> Policy:
     task, saved = work.task, None
     if task.policy:
         return task.policy
+    if task.kind.variant:  # whoever started the study named its code
+        define(task.kind.variant)
     if trained := work.inputs.get("train"):
         saved = trained[checkpoint_file(checkpoints(trained)[-1] if step is None else step)]
     return _build(task.kind, task.subject.name, task.scenario, saved)

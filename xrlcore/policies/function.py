@@ -1,16 +1,13 @@
 """Any Python callable as a policy."""
 
-import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xrlcore.errors import InputError, describe, quote
+from xrlcore.errors import InputError, quote
+from xrlcore.policies.own_code import call, import_function
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
@@ -33,22 +30,10 @@ class FunctionPolicy(Policy):
     @classmethod
     def imported(cls, name: str, scenario: Scenario) -> "FunctionPolicy":
         """The function that `module:function` names. The module may lie in the working folder."""
-        if (here := str(Path.cwd())) not in sys.path:
-            sys.path.append(here)  # last, so that nothing there shadows an installed module
-        try:
-            function = resolve_name(name)
-        except Exception as error:  # importing runs the user's code
-            raise InputError(f"Cannot import the policy {name!r}. {describe(error)}") from error
-        return cls(name, scenario, function)
+        return cls(name, scenario, import_function(name, "policy"))
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:
-        try:
-            returned = self.function(features.copy(), masks.copy())
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)[1:]  # the first is this one
-            where = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
-            cause = describe(error).rstrip(".")
-            raise InputError(f"The policy {self.name!r} failed. {cause}{where}.") from error
+        returned = call(f"The policy {self.name!r}", self.function, features.copy(), masks.copy())
         rows, actions = masks.shape
         answer = np.empty(0)
         with suppress(TypeError, ValueError, OverflowError):

@@ -17,6 +17,10 @@ from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.coding import Coding, CodingName, Normalization, encode, make_coding
 from xrlcore.policies.dense import Activation, Dense, Layer, forward, make_dense
+from xrlcore.policies.own_functions import bound, extra_features
+from xrlcore.policies.variants import OwnFunction
+from xrlcore.sim.batch import Batch
+from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
@@ -31,6 +35,7 @@ from xrlcore.sim.records import (
     Offer,
 )
 from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.simulator import Simulator
 
 
 class AgentSettings(BaseModel):
@@ -46,6 +51,7 @@ class AgentSettings(BaseModel):
     normalization: Normalization | None = None
     sampled: bool = False
     q_values: bool = False  # its outputs are returns, not logits
+    features: OwnFunction | None = None  # what fills its columns after the paper's
 
 
 class _Net(NamedTuple):
@@ -106,6 +112,9 @@ class NeuralPolicy(Policy):
     ) -> None:
         super().__init__(name, scenario)
         self.layers, self.uses_mask, self.samples = layers, settings.masked, settings.sampled
+        self._features = settings.features
+        if settings.features:
+            self.columns = FeatureTable(scenario.k, settings.features.columns)
         code = make_coding(
             settings.coding,
             scenario,
@@ -139,7 +148,14 @@ class NeuralPolicy(Policy):
         return self._net._replace(dense=self._net.dense.with_own_scratch())
 
     def compiled(self) -> tuple[Decide, Any] | None:
-        return _decide, self._own_net()
+        return None if self._features else (_decide, self._own_net())
+
+    def observation(self, simulator: Simulator, requests: Array, features: Array) -> Array:
+        if not self._features:
+            return features.copy()
+        self._features = bound(self._features, self.trained_on)
+        extra = extra_features(self._features, Batch(simulator, requests, features))
+        return np.hstack([features, extra])
 
     def logits(self, features: Array, masks: Array) -> NDArray[np.float64]:
         """The network's outputs, with -inf for an action that it cannot take."""

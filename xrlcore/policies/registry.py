@@ -41,6 +41,7 @@ class PolicyKind:
     is_slow: bool = False
     """It gets fewer requests where a figure can do with them."""
     colour: str = "#6f63c9"
+    variant: Variant | None = None
 
 
 HEURISTICS: dict[str, PolicyKind] = {}
@@ -101,8 +102,9 @@ def variant_kind(variant: Variant, colour: str = PolicyKind.colour) -> PolicyKin
         variant.description,
         _NEURAL,
         training="ppo",
-        microseconds=speed.neural,
+        microseconds=speed.python if variant.features else speed.neural,
         colour=colour,
+        variant=variant,
     )
 
 

@@ -41,6 +41,7 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
             )
         self.name = name
         self.scenario = scenario
+        self.trained_on = scenario  # that of its study, if it is run on a variation
         self.network = scenario.network()  # a policy with its own routes replaces this
         self.observed = self.network  # the routes that its features describe
         self.columns = FeatureTable(scenario.k)

@@ -92,7 +92,8 @@ def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
 
 
 def _of_variants(measured: Measurements, found: Mapping[Subject, T]) -> list[tuple[Subject, T]]:
-    return [item for item in found.items() if measured.kind_of(item[0].name).training == "ppo"]
+    names = {*measured.settings.definitions, *measured.settings.imported_seeds}
+    return [item for item in found.items() if item[0].name in names]
 
 
 def importance_contrast(measured: Measurements, target: Target, family: str) -> Contrast | None:

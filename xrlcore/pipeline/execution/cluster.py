@@ -22,6 +22,7 @@ from xrlcore.errors import InputError, StudyError, quote
 from xrlcore.pipeline.execution.status import Report
 from xrlcore.pipeline.execution.workers import Reporter
 from xrlcore.pipeline.task import Files, Task, Work, execute
+from xrlcore.policies.own_code import NAMED
 
 # Training seeds the process's own random generators, so a worker's threads take turns.
 _one_at_a_time = threading.Lock()
@@ -119,7 +120,8 @@ def _pack(work: Work) -> bytes:
     import cloudpickle
 
     task = work.task
-    code = getattr(task.policy, "function", task.policy), task.function, task.kind.build
+    code = [getattr(task.policy, "function", task.policy), task.function, task.kind.build]
+    code += [named.function for named in NAMED]
     with ExitStack() as stack:
         for module in filter(_is_users, {inspect.getmodule(one) for one in code}):
             cloudpickle.register_pickle_by_value(module)

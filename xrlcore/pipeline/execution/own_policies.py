@@ -8,9 +8,10 @@ from typing import Any
 from xrlcore.errors import InputError, describe, quote, unknown
 from xrlcore.pipeline.execution.plan import OwnPolicy
 from xrlcore.pipeline.settings import StudySettings
-from xrlcore.pipeline.study import Study
+from xrlcore.pipeline.study import Study, own_subjects
 from xrlcore.pipeline.subjects import fingerprint, make_policy
 from xrlcore.policies.function import FunctionPolicy
+from xrlcore.policies.own_functions import NotNamed, tried
 from xrlcore.policies.registry import HEURISTICS, PolicyName, is_registered
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.scenario import Scenario
@@ -39,12 +40,32 @@ def given_policies(
     return given
 
 
+def with_own_members(
+    settings: StudySettings, scenario: Scenario, before: Study | None
+) -> StudySettings:
+    """The settings, with what the variants' functions answer and which seeds were imported."""
+    imported = before.imported_seeds() if before else {}
+    is_same = before is not None and before.scenario.fingerprint == scenario.fingerprint
+    definitions = {}
+    for name, variant in settings.definitions.items():
+        if name in imported:
+            raise InputError(f"The study has an imported agent {quote(name)}. Rename the variant.")
+        try:
+            definitions[name] = tried(variant, scenario)
+        except NotNamed:
+            if not is_same:
+                raise
+            definitions[name] = variant  # only a step that calls the function needs it
+    seeds = {name: imported[name] for name in settings.policies if imported.get(name, (0,)) != (0,)}
+    return settings.replace(definitions=definitions, imported_seeds=seeds)
+
+
 def own_policies(
     scenario: Scenario, settings: StudySettings, study: Study | None, given: Mapping[str, Policy]
 ) -> dict[str, OwnPolicy]:
-    """Every policy in the settings but the heuristics."""
+    """Every policy in the settings but the heuristics, by the name that selects it."""
     own = {}
-    for name in settings.policies:
+    for name in (subject.policy_name for subject in own_subjects(settings)):
         if name in HEURISTICS:
             continue
         if settings.kind_of(name).training:

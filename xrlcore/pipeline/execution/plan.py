@@ -33,7 +33,9 @@ def plan(
     return [
         task
         for subject in subjects_of(settings)
-        for task in tasks_of(subject, scenario, settings, (own or {}).get(subject.name)).values()
+        for task in tasks_of(
+            subject, scenario, settings, (own or {}).get(subject.policy_name)
+        ).values()
     ]
 
 

@@ -12,7 +12,12 @@ from typing import Any
 
 from xrlcore.errors import InputError, StudyError, unknown
 from xrlcore.pipeline import store
-from xrlcore.pipeline.execution.own_policies import Functions, given_policies, own_policies
+from xrlcore.pipeline.execution.own_policies import (
+    Functions,
+    given_policies,
+    own_policies,
+    with_own_members,
+)
 from xrlcore.pipeline.execution.plan import plan
 from xrlcore.pipeline.execution.schedule import Schedule
 from xrlcore.pipeline.execution.status import Journal, Status
@@ -64,6 +69,7 @@ def run_study(
             given = given_policies(scenario, functions or {}, policies, before)
             names = (one for one in policies if isinstance(one, str))
             settings = settings.replace(policies=(*settings.policies, *names, *given))
+            settings = with_own_members(settings, scenario, before)
             tasks = plan(scenario, settings, own_policies(scenario, settings, before, given))
             schedule = Schedule(folder, tasks, _wanted(tasks, steps), settings.lean)
             _check_training(folder, schedule.pending, steps, pool)
@@ -99,11 +105,12 @@ def prepare(
     before = Study(folder) if (folder / MANIFEST).exists() else None
     is_itself = source is not None and source.folder.resolve() == folder.resolve()
     settings = before.settings if before and (is_itself or not trains) else StudySettings()
+    changes = {**changes, "definitions": settings.definitions | changes.get("definitions", {})}
     settings = settings.replace(**changes)
     if quick:
         settings = settings.quick().replace(**changes)
     if source and not before:
-        store.create_study(folder, model, settings, source)
+        store.create_study(folder, model, with_own_members(settings, model, None), source)
     return model, settings
 
 

@@ -201,7 +201,7 @@ MATURITY = Step(
         "explained_rows": max(_evidence_rows(scope) // 5, 10),
         "forest": scope.settings.checkpoint_forest,
     },
-    applies=lambda scope: scope.is_explained and scope.subject.seed is not None,
+    applies=lambda scope: scope.is_explained and scope.kind.training is not None,
     seconds=lambda scope: 0.5 + scope.simulating(5 * scope.settings.requests),
 )
 IMITATORS = Step(
