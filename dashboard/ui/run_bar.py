@@ -97,6 +97,8 @@ def _versions(study: Study, variant: str) -> dict[str, str]:
             for step in study.checkpoints(subject)[:-1]:
                 label = f"Early: {f'{step:,} steps' if step else 'untrained'}, seed {subject.seed}"
                 early[str(PolicyName(variant, subject.seed, step))] = label
+    if len(seeds := study.imported_seeds().get(variant, ())) > 1:
+        final = {str(PolicyName(variant, seed)): f"Imported, seed {seed}" for seed in seeds}
     return final | early
 
 

@@ -136,29 +136,40 @@ def collect_decisions(
     policy: Policy, rows: int, progress: Progress = silent, seeds: Sequence[int] = RUN_SEEDS
 ) -> Decisions:
     """About `rows` decisions, an equal share from each run after its warm-up."""
-    each, runs = -(-rows // len(seeds)), []
-    for index, seed in enumerate(seeds):
-        runs.append(run_decisions(policy, PoissonTraffic(policy.scenario, seed), seed, each))
-        progress((index + 1) / len(seeds))
-    arrays = {name: np.concatenate([getattr(run, name) for run in runs]) for name in _ARRAYS}
-    return Decisions(**arrays, columns=policy.columns)
+    traffic = PoissonTraffic.of_runs(policy.scenario, seeds)
+    return run_decisions(policy, traffic, seeds, -(-rows // len(seeds)), progress)
 
 
-def run_decisions(policy: Policy, traffic: Traffic, seed: int, count: int) -> Decisions:
-    """The first `count` decisions after the warm-up, in the run with this traffic and seed."""
-    simulator = Simulator.for_policy(policy)
+def _stream_by_stream(parts: Sequence[Array]) -> Array:
+    joined = np.concatenate(parts, axis=1)
+    return joined.reshape(-1, *joined.shape[2:])
+
+
+def run_decisions(
+    policy: Policy,
+    traffic: Traffic,
+    seed: int | Sequence[int],
+    count: int,
+    progress: Progress = silent,
+) -> Decisions:
+    """The first `count` decisions after the warm-up of each stream. `seed` names their runs."""
+    simulator = Simulator.for_policy(policy, traffic.streams)
     warm_up(simulator, policy, traffic)
-    logs = [log.select(0) for log in chunks(simulator, policy, traffic, count, features=True)]
-    seen, masks = (log.features for log in logs), policy.columns.masks
-    probabilities = [policy.probabilities(rows, masks(rows)).astype("f4") for rows in seen]
-    log = Log.join(logs)
+    logs, probabilities = [], []
+    for log in chunks(simulator, policy, traffic, count, features=True):
+        rows = log.features.reshape(-1, len(policy.columns))
+        found = policy.probabilities(rows, policy.columns.masks(rows)).astype("f4")
+        probabilities.append(found.reshape(*log.decisions.shape, -1))
+        logs.append(log)
+        progress((traffic.taken - traffic.warm_up) / count)
+    log = Log(*map(_stream_by_stream, zip(*logs, strict=True)))
     return Decisions(
-        seed=np.full(count, seed),
-        request=traffic.warm_up + np.arange(count),
+        seed=np.repeat(seed, count),
+        request=np.tile(traffic.warm_up + np.arange(count), traffic.streams),
         action=log.decisions["action"].astype(np.int64),
         verdict=log.decisions["verdict"].astype(np.int64),
         features=log.features,
-        probabilities=np.concatenate(probabilities),
+        probabilities=_stream_by_stream(probabilities),
         columns=policy.columns,
     )
 

@@ -123,25 +123,38 @@ def find_load(
 
 
 def import_agent(
-    file: Annotated[Path, Argument(metavar="FILE.zip", help="What model.save() wrote.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE.zip...", help="What model.save() wrote. Several are one agent's seeds."
+        ),
+    ],
     scenario: ScenarioArgument,
     out: Annotated[
         Path, Option("--out", "--study", metavar="DIR", help="A study, or a folder for a new one.")
     ],
-    name: Annotated[str | None, Option(help="Default: after the file.")] = None,
+    name: Annotated[str | None, Option(help="Default: after the first file.")] = None,
+    seed: Annotated[int, Option(help="The training seed that the first file stands for.")] = 0,
+    actions: Annotated[str, Option(help="argmax, or sampled from its probabilities.")] = "argmax",
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Import a PPO or MaskablePPO agent, given the scenario that it was trained on."""
+    """Import a PPO, MaskablePPO, A2C or DQN agent, given the scenario that it was trained on."""
     from xrlcore.pipeline.own_data import imports
     from xrlcore.pipeline.runs import Run
 
     model = Run(scenario, overrides=tuple(overrides or ())).open_scenario()
-    policy, notes = imports.import_agent(file, model, out, name)
+    name = imports.agent_name(files[0]) if name is None else name
+    found = [
+        imports.import_agent(file, model, out, name, seed=number, actions=actions)
+        for number, file in enumerate(files, seed)
+    ]
+    names = [one.policy.name for one in found]
+    notes = list(dict.fromkeys(note for one in found for note in one.notes))
     if as_json:
-        print_json({"policy": policy.name, "study": str(out), "notes": notes})
+        print_json({"policy": names[0], "policies": names, "study": str(out), "notes": notes})
         return
-    say(f"Imported {policy.name!r} into {str(out)!r}.")
+    say(f"Imported {some([repr(one) for one in names])} into {str(out)!r}.")
     for note in notes:
         say(f"- {note}")
-    say(f"Try it: {Run(str(out), policy.name).command('simulate')}")
+    say(f"Try it: {Run(str(out), names[0]).command('simulate')}")

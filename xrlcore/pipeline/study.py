@@ -143,7 +143,7 @@ class Study:
         """Each trained variant once, then the imported agents."""
         return [
             *dict.fromkeys(subject.name for subject in self.subjects("train")),
-            *self.imported_seeds(),
+            *(str(PolicyName(name, seeds[0])) for name, seeds in self.imported_seeds().items()),
         ]
 
     def checkpoints(self, subject: Subject) -> list[int]:

@@ -142,10 +142,9 @@ class Variant(BaseModel):
         parts += [f"{key} = {value}" for key, value in self.hyperparameters.items()]
         return "; ".join(parts)
 
-    def mean_reward(self, shares: Mapping[str, float]) -> float | None:
-        """For one request, given each verdict's share of them. None if a function pays it."""
-        if isinstance(self.reward, OwnFunction):
-            return None
+    def mean_reward(self, shares: Mapping[str, float]) -> float:
+        """For one request, given each verdict's share of them. Not if a function pays it."""
+        assert isinstance(self.reward, dict)
         return sum(value * shares[verdict] for verdict, value in self.reward.items())
 
 
@@ -156,8 +155,10 @@ def _spelt_out(given: Mapping[str, Any]) -> dict[str, Any]:
     if base is None and "masked" not in fields:
         raise InputError("It needs a 'base', such as 'masked'.")
     if not isinstance(base, Variant | None):
-        if (base := next((one for one in PAPER_VARIANTS if one.name == base), None)) is None:
-            raise unknown("base", given["base"], [one.name for one in PAPER_VARIANTS])
+        built_in = {one.name: one for one in PAPER_VARIANTS}
+        if str(base) not in built_in:
+            raise unknown("base", base, built_in)
+        base = built_in[base]
     for key in ("reward", "features"):
         if isinstance(fields.get(key), str) or callable(fields.get(key)):
             fields[key] = OwnFunction.of(fields[key])

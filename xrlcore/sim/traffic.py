@@ -10,7 +10,7 @@ import copy
 import hashlib
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
@@ -199,6 +199,13 @@ class PoissonTraffic(Traffic):
         self._process = _process(scenario)
         self.warm_up = scenario.warm_up
         self.mean_holding = scenario.mean_holding
+
+    @classmethod
+    def of_runs(cls, scenario: Scenario, seeds: Sequence[int]) -> PoissonTraffic:
+        """A stream for each seed: the one that a run with that seed shows."""
+        traffic = cls(scenario, streams=len(seeds))
+        traffic._keys = np.concatenate([_keys("run", seed, [0]) for seed in seeds])
+        return traffic
 
     def take(self, count: int) -> Array:
         requests = np.empty((self.streams, count), dtype=REQUEST)

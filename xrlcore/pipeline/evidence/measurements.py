@@ -49,6 +49,11 @@ class Measurements:
             found.setdefault(subject.name, []).append(result)
         return found
 
+    def columns_of(self, policy: str) -> FeatureTable:
+        """Those that its own results run over. `columns` has every policy's."""
+        variant = self.settings.definitions.get(policy)
+        return FeatureTable(self.scenario.k, variant.extra_columns if variant else ())
+
     def kind_of(self, policy: str) -> PolicyKind:
         return self.settings.kind_of(policy)
 

@@ -102,4 +102,4 @@ def suggested_name(scenario: str) -> str:
 def explainable(run: Run) -> list[str]:
     """What a study of this run's scenario can explain beside the agents that it trains."""
     study = run.open_study()
-    return [*(study.imported() if study else ()), *first_fit_heuristics()]
+    return [*(study.imported_seeds() if study else ()), *first_fit_heuristics()]

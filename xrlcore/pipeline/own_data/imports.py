@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 import shutil
 from pathlib import Path
+from typing import Any, get_args
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, quote, unknown, whole_number
 from xrlcore.files import replacing, write_atomically
 from xrlcore.locations import shipped
 from xrlcore.network.readers import NAMES
 from xrlcore.pipeline.locate import find_study
 from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.store import create_study, locked, new_study_folder
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.neural import NeuralPolicy
-from xrlcore.policies.registry import AGENTS, HEURISTICS
+from xrlcore.policies.registry import AGENTS, HEURISTICS, PolicyName
 from xrlcore.policies.sb3.zips import Imported, read_agent
+from xrlcore.policies.variants import Actions
 from xrlcore.sim.scenario import Scenario
 
 
@@ -27,18 +30,32 @@ def agent_name(file: str | Path) -> str:
 
 
 def import_agent(
-    file: str | Path, scenario: Scenario, folder: str | Path, name: str | None = None
+    source: str | Path | Any,
+    scenario: str | Path | Scenario,
+    folder: str | Path,
+    name: str | None = None,
+    *,
+    seed: int = 0,
+    actions: str = "argmax",
 ) -> Imported:
-    """Read a Stable-Baselines3 zip, and keep it in the study in `folder`, made if need be."""
-    name, folder = agent_name(file) if name is None else name, find_study(folder) or Path(folder)
+    """Keep a Stable-Baselines3 zip or live model in the study in `folder`, made if need be.
+
+    Agents with one `name` and another `seed` each are the seeds of one variant.
+    """
+    if name is None:
+        name = agent_name(source if isinstance(source, str | Path) else type(source).__name__)
     if name != _plain(name) or not name or name in (*AGENTS, *HEURISTICS):
         raise InputError(
             f"Bad name {quote(name)}: use up to 40 lower-case letters, digits, '-' and '_', "
             "and not the name of a built-in policy."
         )
+    if actions not in get_args(Actions):
+        raise unknown("way to act", actions, get_args(Actions))
+    name = str(PolicyName(name, whole_number("seed", seed, most=10**9 - 1)))
+    scenario, folder = Run(scenario).open_scenario(), find_study(folder) or Path(folder)
     if folder.resolve().is_relative_to(shipped("artifacts").resolve()):
         raise InputError(f"{folder.name!r} is a shipped study. Import into a folder of your own.")
-    imported = read_agent(file, scenario, name)
+    imported = read_agent(source, scenario, name, actions == "sampled")
     study = Study(folder) if (folder / MANIFEST).exists() else create_study(folder, scenario)
     # The load and the traffic may differ: they do not change what an observation means.
     if _network_of(study.scenario) != _network_of(scenario):
@@ -70,9 +87,14 @@ def save_study(
 def _add_agent(study: Study, agent: NeuralPolicy) -> None:
     path, data = study.folder / "imported" / f"{agent.name}.safetensors", agent.to_bytes()
     with locked(study.folder):
+        if PolicyName.parse(agent.name).base in study.settings.variants:
+            raise InputError(
+                f"The study trains a variant of the name {agent.name!r}. Choose another."
+            )
         if path.exists() and path.read_bytes() != data:
             raise InputError(
-                f"The study already has another agent named {agent.name!r}. Choose another name."
+                f"The study already has another agent named {agent.name!r}. Choose another name, "
+                "or another seed to add it beside that one."
             )
         write_atomically(path, data)
 

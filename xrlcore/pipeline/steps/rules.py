@@ -26,7 +26,10 @@ def fit_rules(decisions: Decisions, leaves: int) -> list[dict[str, Any]]:
     fitting = decisions.columns.masks(decisions.features)[:, :-1].sum(axis=1)
     chosen = decisions[fitting >= min(2, fitting.max())]
     model = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
-    tree = model.fit(chosen.features, chosen.labels("outcome")).tree_
+    # Rules run in the simulator's loop, which fills only the paper's features.
+    tree = model.fit(
+        chosen.features[:, : chosen.columns.paper_count], chosen.labels("outcome")
+    ).tree_
 
     def below(node: int, bounds: _Bounds) -> list[dict[str, Any]]:
         action = int(model.classes_[tree.value[node].argmax()])
@@ -62,7 +65,7 @@ def rules(work: Work) -> Output:
     sets = []
     for index, (_, found) in enumerate(sorted(distinct.items())):
         policy = RulePolicy("rules", work.scenario, found)
-        predicted = policy.actions(test.features, masks)
+        predicted = policy.actions(test.features[:, : len(policy.columns)], masks)
         tested = []
         for rule in found:
             rows = covered(rule, test.features)

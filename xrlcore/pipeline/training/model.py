@@ -61,7 +61,10 @@ class Learner:
         )
         self._recipe = recipe
         own: dict[str, Any] = dict(variant.hyperparameters)
-        network = {"net_arch": list(recipe.layers), "activation_fn": recipe.activation}
+        network: dict[str, Any] = {
+            "net_arch": list(recipe.layers),
+            "activation_fn": recipe.activation,
+        }
         network |= own.pop("policy_kwargs", {})
         self._activation = str(network["activation_fn"]).lower()
         network["activation_fn"] = _ACTIVATIONS[self._activation]

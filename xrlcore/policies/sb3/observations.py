@@ -38,7 +38,8 @@ def coding_of(data: Data, inputs: int, actions: int, scenario: Scenario) -> Codi
             f"it has {inputs} inputs and {actions} actions. With {nodes} nodes and 'k' = {k}, an "
             f"agent of this environment has {sizes['raw']} inputs ({sizes['scaled']} if scaled) "
             f"and {k + 1} actions, and one of Optical RL-Gym's DeepRMSAEnv with j = 1 has "
-            f"{sizes['optical-rl-gym']} and {k} or {k + 1}. Give its own scenario"
+            f"{sizes['optical-rl-gym']} and {k} or {k + 1}. Give its own scenario; or, if it "
+            "has features of its own, train it as a variant (xrl run --define)"
         )
     # The observation's bounds tell the number of nodes, and show a wrapper that rescales.
     highest = float(str(data["observation_space"]["high"]).strip("[]").split()[SRC])

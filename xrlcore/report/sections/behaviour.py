@@ -152,8 +152,10 @@ def learning(measured: Measurements, choices: Choices) -> list[Section]:
         if training == "ppo":
             caption = (
                 "One line for each seed. In training, agents draw their actions at random from "
-                "their probabilities; everywhere else they take the likeliest, and block less."
+                "their probabilities."
             )
+            if decided := [name for name in agents if not measured.settings.samples(name)]:
+                caption += f" Once trained, the likeliest is taken by {listed(decided)}."
         sections.append(
             Section(title, answer, [Chart(f"learning-{len(sections) + 1}", chart, caption)])
         )

@@ -122,6 +122,7 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
 def rewards(measured: Measurements, choices: Choices) -> list[Section]:
     scores = measured.by_policy(SCORE)
     variants = [one for one in measured.settings.definitions.values() if one.name in scores]
+    variants = [one for one in variants if isinstance(one.reward, dict)]  # by verdict
     if not variants:
         return []
     earned = [f"{one.name} earns {episode_reward(scores[one.name], one):.0f}" for one in variants]

@@ -53,6 +53,8 @@ def rules(measured: Measurements, choices: Choices) -> list[Section]:
         "taken; if none fits, the request is rejected. Shares are of held-out runs"
         f"{'' if subject.seed is None else f', for training seed {subject.seed}'}."
     )
+    if measured.columns_of(name).extra:
+        caption += " The rules use the paper's features only, and not this variant's own."
     ladder = [
         _size_row(label, one.fidelity.accuracy, one.score)
         for one in (baseline, *sets)

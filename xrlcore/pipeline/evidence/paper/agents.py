@@ -55,7 +55,8 @@ def _stage(measured: Measurements, agents: list[Agent]) -> Stage:
     defined = measured.settings.definitions
     names = [one.name for one in PAPER_VARIANTS if defined.get(one.name, one) == one]
     is_papers = measured.scenario.fingerprint == load_scenario("paper").fingerprint
-    return Stage([one for one in agents if one.subject.name in names], measured.columns, is_papers)
+    columns = FeatureTable(measured.scenario.k)
+    return Stage([one for one in agents if one.subject.name in names], columns, is_papers)
 
 
 def final_stage(measured: Measurements) -> Stage:
