@@ -75,3 +75,21 @@ def test_evaluation_does_not_meet_the_training_requests():
     env.seed(7)
     assert (rows(env), rows(env)) == (first, second)
     assert not rows(RmsaVecEnv("masked", scenario, 3)) & rows(RmsaVecEnv("masked", scenario, 3))
+
+
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_the_spectrum_is_shown_and_cannot_be_changed(mode):
+    env = gymnasium.make("xrlcore/Masked-v0", scenario="deeprmsa", render_mode=mode).unwrapped
+    observation, _ = env.reset(seed=0)
+    with pytest.raises(ValueError, match="read-only"):
+        env.spectrum[0, 0] = False
+    routes = env.scenario.network().candidates(*observation[1:3].astype(int))
+    free = [env.spectrum[list(route.grids)].all(axis=0) for route in routes]
+    assert np.sum(free, axis=1).tolist() == observation[6::5].tolist()
+    np.testing.assert_array_equal(env.batch.route_free[0], free)
+    assert env.batch.km[0].tolist() == [route.km for route in routes]
+    assert env.batch.use[0] == pytest.approx(1 - env.spectrum.mean(axis=1))
+    if mode == "ansi":
+        assert env.render().splitlines()[1].count("#") == (~env.spectrum[0]).sum()
+    else:
+        np.testing.assert_array_equal(env.render()[1, ::6, 0] == 245, env.spectrum[0])

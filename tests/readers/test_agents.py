@@ -11,10 +11,16 @@ import gymnasium
 import numpy as np
 import pytest
 
+from support.studies import InlineWorkers
+from xrlcore import StudySettings, import_agent, run_study
 from xrlcore.envs.gym_env import RmsaEnv
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_FILE_BYTES
+from xrlcore.pipeline.evidence.measurements import Measurements
+from xrlcore.pipeline.evidence.seeds import contrasts
 from xrlcore.pipeline.own_data.preview import preview
+from xrlcore.pipeline.steps.score import score_of
+from xrlcore.pipeline.steps.table import SCORE
 from xrlcore.policies.coding import encode_rows, make_coding
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.neural import NeuralPolicy
@@ -263,3 +269,31 @@ def test_the_command_keeps_the_agent_in_a_study(tmp_path, xrl, xrl_json, monkeyp
     ]:
         code, _, message = xrl("import-agent", path, *arguments, "--out", study)
         assert (code, cause in message) == (2, True)
+
+
+def test_several_imports_are_the_seeds_of_one_variant(tmp_path, xrl_json):
+    models, folder = (
+        [PPO("MlpPolicy", RmsaEnv("masked", SCENARIO), seed=n) for n in range(4)],
+        tmp_path / "study",
+    )
+    for seed in (0, 1):
+        import_agent(models[seed], SCENARIO, folder, "live", seed=seed)
+        models[2 + seed].save(tmp_path / f"{seed}.zip")
+    found = xrl_json(
+        "import-agent",
+        tmp_path / "0.zip",
+        tmp_path / "1.zip",
+        folder,
+        "--out",
+        folder,
+        "--name",
+        "zips",
+    )
+    assert found["policies"] == ["zips", "zips@1"]
+    settings = StudySettings(variants=(), policies=("live", "zips"), requests=1_000)
+    study = run_study(SCENARIO, folder, settings, steps=["score"], workers=InlineWorkers())
+    measured = Measurements(study)
+    scores = {one.policy_name: score for one, score in measured.of(SCORE).items()}
+    assert scores["zips@1"] == score_of(read_agent(models[3], SCENARIO).policy, 1_000)
+    assert scores["zips@1"] != scores["zips"]
+    assert len(contrasts(measured, "action", "lightgbm")["blocking"].pairs) == 4
