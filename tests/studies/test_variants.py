@@ -119,7 +119,7 @@ def writes(batch):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"features": writes}, r"'test_variants:writes' failed.*read-only.*line \d+"),
+        ({"features": writes}, r"test_variants:writes' failed.*read-only.*line \d+"),
         ({"features": lambda batch: batch.use}, "<lambda>' must return a dict"),
         ({"features": lambda batch: {"a": batch.use}}, r"'a' of .* shape \(17, 44\)"),
         ({"features": lambda batch: {"a": batch.src * np.nan}}, "not always a finite number"),

@@ -153,9 +153,10 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
     answer = (
         f"All three tests are passed by {passing} of {plural(len(found), 'surrogate')}. "
         "They rank the features like the policy's own Shapley values with a correlation of "
-        f"{span(one.direct or 0 for one in found)}, and like the other families with "
-        f"{span(value or 0 for one in found for value in one.families.values())}."
+        f"{span(one.direct or 0 for one in found)}"
     )
+    others = [value or 0 for one in found for value in one.families.values()]
+    answer += f", and like the other families with {span(others)}." if others else "."
     caption = (
         f"Rank correlations: 1 is the same order, and {AGREEMENT} passes. The policy's own values "
         "need no surrogate, and are set against that of the action target. Same top reason: the "
