@@ -55,7 +55,9 @@ def test_a_defined_variant_is_a_full_member_and_its_code_runs_only_when_named(
     settings = StudySettings(
         variants=list(define("mine.toml").values()),
         **{"steps": 2_000, "rows": 1_000, "explained_rows": 10, "requests": 1_000},
-        grid_search=grid_search(lightgbm={"rounds": [3]}),
+        grid_search=grid_search(
+            random_forest={"n_estimators": [2]}, xgboost={"rounds": [2]}, lightgbm={"rounds": [2]}
+        ),
         rule_counts=(4,),
     )
     study = run_study(SCENARIO, home / "ours", settings, workers=InlineWorkers())
