@@ -183,6 +183,11 @@ class Scenario(Frozen):
 
     def network(self, k: int | None = None, order: RouteOrder | None = None) -> Network:
         """The network with the scenario's candidate routes, or with a policy's own list."""
+        listed = self.routes if k is None and order is None else None
+        return _network(self._layer, listed, order or self.route_order, k or self.k)
+
+    @cached_property
+    def _layer(self) -> OpticalLayer:
         transmission = Transmission(
             modes=self.transceivers or tuple(as_mode(m, self.slot_ghz) for m in self.modulations),
             are_formats=not self.transceivers,
@@ -193,11 +198,9 @@ class Scenario(Frozen):
             add_drop_gsnr_db=self.add_drop_gsnr_db,
         )
         directions = 1 if self.spectrum == "shared" else 2
-        layer = OpticalLayer(
+        return OpticalLayer(
             self.topology, self.slots, directions, transmission, self.reserved, self.lightpaths
         )
-        listed = self.routes if k is None and order is None else None
-        return _network(layer, listed, order or self.route_order, k or self.k)
 
 
 class OpticalLayer(NamedTuple):

@@ -1,5 +1,7 @@
 """Policies whose decision is its own explanation: they take the placement that costs least."""
 
+from functools import lru_cache
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -42,7 +44,7 @@ class CostPolicy(Policy):
         self.network, self.expected, self.tables = expected.network, expected, tables
 
     def compiled(self) -> tuple[Decide, Any]:
-        return cheapest, Costing.of(self.tables)
+        return cheapest, _costing(self, get_ident())
 
     def cheapest_on(
         self, spectrum: Spectrum, src: int, dst: int, bit_rate: float, choice: int, skip: int = -1
@@ -51,7 +53,7 @@ class CostPolicy(Policy):
         fabric, free = self.network.fabric, spectrum.words
         offer = Offer(src, dst, bit_rate, 0.0, free, np.empty(0, np.float32), free[0, 0].copy())
         route = int(fabric.first[src, dst]) + choice
-        return cheapest_on_route(Costing.of(self.tables), fabric, offer, route, skip)
+        return cheapest_on_route(_costing(self, get_ident()), fabric, offer, route, skip)
 
     def itemise(
         self, spectrum: Spectrum, route: Route, slot: int, width: int
@@ -60,7 +62,7 @@ class CostPolicy(Policy):
         links = np.zeros((route.hops, len(LINK_TERMS)), dtype=np.int64)
         pairs = np.zeros(len(self.expected.routes), dtype=np.int64)
         itemise(
-            Costing.of(self.tables), spectrum.words, route.grid_array, slot, width, links, pairs
+            _costing(self, get_ident()), spectrum.words, route.grid_array, slot, width, links, pairs
         )
         by_link = {
             (LINK_TERMS[term], route.grids[hop]): int(links[hop, term])
@@ -70,7 +72,7 @@ class CostPolicy(Policy):
 
     def slot_prices(self, spectrum: Spectrum) -> Array:
         """What one slot costs on each grid, in `unit`."""
-        costing = Costing.of(self.tables)
+        costing = _costing(self, get_ident())
         price_grids(costing, spectrum.words)
         return costing.prices / UNIT
 
@@ -99,14 +101,25 @@ class Mscl(CostPolicy):
         )
         super().__init__("mscl", scenario, expected, tables)
         weight = (expected.mix * UNIT).astype(np.int64)
-        self._sweep = SweepTables.of(expected.crosses, expected.widths, weight)
+        self.sweep_tables = SweepTables.of(expected.crosses, expected.widths, weight)
 
     def compiled(self) -> tuple[Decide, Any]:
         if self.network.fibres.max() > 1:  # what a pair loses then depends on the fibres taken
             return super().compiled()
-        return fewest_lost, Sweep.of(self._sweep, self.network.slots)
+        return fewest_lost, _sweep(self, get_ident())
 
     @classmethod
     def named(cls, name: str, scenario: Scenario) -> "Mscl":
         """The registry builds every policy from its name and a scenario."""
         return cls(scenario)
+
+
+# Scratch is kept for each thread, since it follows the spectrum and is slow to fill from nothing.
+@lru_cache(maxsize=4)
+def _costing(policy: CostPolicy, thread: int) -> Costing:
+    return Costing.of(policy.tables)
+
+
+@lru_cache(maxsize=4)
+def _sweep(policy: Mscl, thread: int) -> Sweep:
+    return Sweep.of(policy.sweep_tables, policy.network.slots)
