@@ -22,6 +22,9 @@ COMMANDS = {
     "simulate operator --policy masked --trace {out}/{n}.csv": 200_000,
     "why operator --policy masked --request {n}": 100_000,
     "why deeprmsa --policy priced --request {n}": 100_000,
+    "why operator --policy ksp-ff --set load=700 --set k={n} --request 5004": 10,
+    "why carrier --demand Hamburg München 400": 0,
+    "headroom carrier": 0,
     "report operator --out {out}/report.html": 0,
 }
 

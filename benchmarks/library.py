@@ -108,19 +108,6 @@ def _tree_shap(scale: int) -> str:
     return rate(len(rows) / best_time(lambda: found.surrogate.shap(rows), 2))
 
 
-def _diagnose(scale: int) -> str:
-    from xrlcore import Diagnosis, Run
-
-    if scale == 0:
-        return ""
-    run = Run("operator", "ksp-ff", overrides=(f"slots={320 * scale}", f"load={550 * scale}"))
-    number, times = run.replay().warm_up, []
-    for _ in range(21):
-        number = run.replay().find(number + 1) or number
-        times.append(best_time(lambda number=number: Diagnosis(run, number).remedies, 1))  # type: ignore[misc]
-    return f"{seconds(sorted(times)[10])}, worst {seconds(max(times[1:]))}"
-
-
 def _seek(scale: int) -> str:
     from xrlcore import Run
 
@@ -156,7 +143,6 @@ CASES: dict[str, tuple[str, Case]] = {
     "Collect rows": ("rows", _collect),
     "Search and fit three families, 15,000 rows": ("rows", _fit),
     "TreeSHAP rows, every class": ("rows", _tree_shap),
-    "Causes, blockers and remedies of a rejection": ("slots, load", _diagnose),
     "Open request 1,000,000, then its neighbour": ("requests", _seek),
 }
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
+from xrlcore.sim.spectrum import unpack
 from xrlcore.sim.spectrum_view import Spectrum
 
 Cause = Literal["link_down", "out_of_reach", "capacity", "contiguity", "continuity", "fits"]
@@ -95,7 +96,7 @@ def _check(spectrum: Spectrum, down: Collection[int], route: Route, bit_rate: fl
 
 
 def _free(spectrum: Spectrum, route: Route) -> NDArray[np.bool_]:
-    return np.asarray(spectrum.free[:, route.grid_array].any(axis=0))
+    return unpack(np.bitwise_or.reduce(spectrum.words[:, route.grid_array]), spectrum.network.slots)
 
 
 def _shortage(spectrum: Spectrum, route: Route, needed: int) -> tuple[Cause, list[int]]:

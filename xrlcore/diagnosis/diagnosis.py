@@ -7,7 +7,7 @@ from functools import cached_property
 from xrlcore.diagnosis.demands import sold_rates
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.remedies import Lower, Remedies
-from xrlcore.diagnosis.text.verdict import verdict
+from xrlcore.diagnosis.text.verdict import Verdict, verdict
 from xrlcore.network.tables.lightpaths import lightpaths_csv
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
@@ -19,8 +19,11 @@ class Diagnosis(Obstacles):
     def __init__(self, run: Run, number: int, progress: Progress = silent) -> None:
         self.run, self.replay = run, run.replay()
         super().__init__(self.replay.moment(number, progress))
-        self.verdict = verdict(self)
         self.remedies = Remedies(self)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return verdict(self)
 
     @property
     def has_traffic(self) -> bool:

@@ -54,12 +54,6 @@ class Obstacles:
             return LinkShares({})
         return link_shares(moment.before, moment.routes, moment.bit_rate)
 
-    @property
-    def leading_links(self) -> list[int]:
-        """Those that have the largest share."""
-        largest = max(self.shares.by_link.values(), default=0)
-        return [link for link, share in self.shares.by_link.items() if share == largest]
-
     @cached_property
     def focus(self) -> Focus:
         """The route that was picked; or the link that counts most, and the nearest miss over it."""
@@ -67,10 +61,11 @@ class Obstacles:
             if self.moment.action < len(self.checks):
                 return Focus(self.moment.action)
             return Focus(next((x for x, check in enumerate(self.checks) if check.fits), 0))
+        leaders = self.shares.leaders()
         crossing = [
             Focus(x, link)
             for x, check in enumerate(self.checks)
-            for link in self.leading_links
+            for link in leaders
             if link in check.route.links
         ]
         return min(crossing, key=self._distance, default=Focus(0))

@@ -30,6 +30,11 @@ class LinkShares(NamedTuple):
     by_link: dict[int, float]  # largest first, and none is 0; they sum to 1
     error: float = 0.0  # the 95% sampling error of the least certain share; 0 if exact
 
+    def leaders(self, within: float = 0.0) -> list[int]:
+        """The links that have the largest share, or come this near to it."""
+        largest = max(self.by_link.values(), default=0)
+        return [link for link, share in self.by_link.items() if share >= largest - within]
+
 
 class ShareTable(NamedTuple):
     """A row for each `no_room` rejection that has shares, and a column for each link."""

@@ -171,8 +171,8 @@ def _columns(side: Side, routes: Sequence[ShownRoute]) -> dict[str, Any]:
 
 def _spectrum(moment: Moment, x: int, check: RouteCheck, colour: str) -> dict[str, Any]:
     features = moment.route_features[REQUEST_FEATURES:].reshape(-1, ROUTE_FEATURES)[x].tolist()
-    spectrum, route = moment.before.spectrum(), check.route
-    free = np.logical_and.reduce(spectrum.free[:, route.grid_array].any(axis=0))
+    spectrum, route = check.spectrum, check.route
+    free = np.logical_and.reduce(check.free)
     # With several fibres a wide gap may still not do, so what is usable follows from the starts.
     usable = np.zeros_like(free)
     for start, count in free_blocks(spectrum.starts(route, check.needed)):

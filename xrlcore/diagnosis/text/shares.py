@@ -17,8 +17,8 @@ def shares_sentence(obstacles: Obstacles) -> str:
     if len(by_link) == 1:
         return f"{label(link)} alone keeps the request out."
     return (
-        f"{plural(len(by_link), 'link')} together keep the request out. None has a larger share "
-        f"than {label(link)}, with {by_link[link]:.0%}."
+        f"{plural(len(by_link), 'link')} together keep the request out. The largest share is "
+        f"{by_link[link]:.0%}, that of {label(link)}."
     )
 
 

@@ -108,9 +108,10 @@ def _shortfall(obstacles: Obstacles) -> str:
 def _largest_share(obstacles: Obstacles) -> str:
     if (link := obstacles.focus.link) is None:
         return ""
-    share = f"{obstacles.shares.by_link[link]:.0%}"
-    if others := len(obstacles.leading_links) - 1:
-        share += f", tied with {plural(others, 'other')}"
+    shares = obstacles.shares
+    share = f"{shares.by_link[link]:.0%}"
+    if others := len(shares.leaders(within=shares.error)) - 1:
+        share += f", {'about level' if shares.error else 'tied'} with {plural(others, 'other')}"
     name, check = (
         obstacles.network.topology.link_label(link),
         obstacles.checks[obstacles.focus.route],
