@@ -23,6 +23,7 @@ from xrlcore.text import escape_markdown
 T = TypeVar("T")
 
 _PATIENCE = 0.05  # seconds that a page waits before it shows progress instead
+_QUICK_PATIENCE = 0.4  # for quick work: showing its progress would take as long
 _ABANDONED = 5.0  # seconds without a viewer, after which work stops
 
 _pool = ThreadPoolExecutor(3, thread_name_prefix="xrl-background")
@@ -69,7 +70,7 @@ def later(
         job = _jobs.get(key)
         if job is None or job.abandoned:
             job = _jobs[key] = _Job(function, quick)
-            patience = _PATIENCE
+            patience = _QUICK_PATIENCE if quick else _PATIENCE
         else:
             patience = 0
         job.watched = time.monotonic()

@@ -14,10 +14,10 @@ from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import RouteCheck, check_route
 from xrlcore.diagnosis.obstacles import Obstacles
-from xrlcore.diagnosis.text.labels import lightpath_label, path_label, place_label
+from xrlcore.diagnosis.text.labels import path_label, place_label
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import axis_ticks, link_use
+from xrlcore.plots.spectrum import axis_ticks, lightpath_titles, link_use
 from xrlcore.plots.theme import VERDICT_COLOURS, route_colour
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.spectrum import free_blocks
@@ -110,24 +110,25 @@ def _rows(obstacles: Obstacles, check: RouteCheck) -> list[dict[str, Any]]:
 def _lightpaths(
     obstacles: Obstacles, check: RouteCheck, blockers: Collection[Lightpath]
 ) -> list[dict[str, Any]]:
-    occupancy, scenario = obstacles.occupancy, obstacles.moment.policy.scenario
+    occupancy, in_the_way = obstacles.occupancy, {(each.request, each.slot) for each in blockers}
     rows_of = defaultdict(list)
     fibres = (holders for grid in check.route.grids for holders in occupancy.holders(grid))
     for row, holders in enumerate(fibres):
         for owner in np.unique(holders[holders >= 0]).tolist():
             rows_of[owner].append(row)
-    drawn = []
-    for owner, lightpath in zip(sorted(rows_of), occupancy.lightpaths(rows_of), strict=True):
-        number = "" if lightpath.in_inventory else f"Request {lightpath.request:,}: "
-        place = place_label(scenario, lightpath.slot, lightpath.width)
-        drawn.append(
-            {
-                "request": None if lightpath.in_inventory else lightpath.request,
-                "first": lightpath.slot,
-                "width": lightpath.width,
-                "rows": rows_of[owner],
-                "blocks": lightpath in blockers,
-                "title": f"{number}{lightpath_label(obstacles.network, lightpath)}, {place}",
-            }
+    records = occupancy.records[list(rows_of)]
+    titles = lightpath_titles(obstacles.moment, records)
+    places = records[["request", "slot", "width"]].tolist()
+    return [
+        {
+            "request": request if request >= 0 else None,
+            "first": slot,
+            "width": width,
+            "rows": rows,
+            "blocks": (request, slot) in in_the_way,
+            "title": Markup(title),
+        }
+        for (request, slot, width), rows, title in zip(
+            places, rows_of.values(), titles, strict=True
         )
-    return drawn
+    ]

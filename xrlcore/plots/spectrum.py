@@ -132,7 +132,7 @@ def _lightpaths(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str
         shapes[at] = shapes.get(at, "") + bar
 
     shown = records[list(shapes)]
-    titles = _titles(moment, shown)
+    titles = lightpath_titles(moment, shown)
     for shape, title, number in zip(
         shapes.values(), titles, shown["request"].tolist(), strict=True
     ):
@@ -144,7 +144,7 @@ def _lightpaths(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str
     return {name: Markup("".join(paths)) for name, paths in groups.items()}
 
 
-def _titles(moment: Moment, records: Array) -> Iterator[str]:
+def lightpath_titles(moment: Moment, records: Array) -> Iterator[str]:
     """Each lightpath's tooltip, escaped."""
     network, scenario, table = moment.network, moment.policy.scenario, moment.network.table
     labels = [html.escape(label) for label in network.topology.labels]

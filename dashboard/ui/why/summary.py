@@ -27,16 +27,17 @@ def show_summary(findings: Findings) -> Choices:
     verdict_lines(diagnosis.moment, diagnosis.checks, "answer")
     if note := early_note(diagnosis.run):
         st.caption(f":orange-badge[early] {note}")
-    with st.container(key="blame", gap=None):
-        line = st.empty()
-        if blame := summary.blame(findings, Choices()):
-            line.markdown(f"**{blame.title}** {escape_markdown(blame.answer)}")
+    under_the_verdict = st.container(key="blame", gap=None)
     choices = _pictures(findings)
     left, right = st.columns([2, 3], gap="medium")
     with left, st.container(gap="xxsmall"):
         _list(summary.in_the_way(findings, choices), "Release")
     with right, st.container(gap="xxsmall"):
         _list(summary.remedies(findings, choices), "Try it")
+    with under_the_verdict:  # last, since its long simulation would slow the others down
+        line = st.empty()
+        if blame := summary.blame(findings, Choices()):
+            line.markdown(f"**{blame.title}** {escape_markdown(blame.answer)}")
     return choices
 
 
