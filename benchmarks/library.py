@@ -88,6 +88,34 @@ def _fit(scale: int) -> str:
     return seconds(best_time(lambda: fit_target(rows, "outcome", GRID_SEARCH, silent), 1))
 
 
+def _own_shapley(scale: int, name: str) -> str:
+    from benchmarks.shapley import kernel_shap
+    from xrlcore import Run
+    from xrlcore.attribution.dataset import TEST_SEEDS, collect_decisions
+    from xrlcore.attribution.shapley import explainer_of
+    from xrlcore.pipeline.steps.own_shapley import explain_decisions
+    from xrlcore.progress import silent
+
+    policy = Run(name, "allowed").open_policy()
+    rows = collect_decisions(policy, 48_000, seeds=TEST_SEEDS)
+    if scale == 0:  # shap's Kernel SHAP, with its default number of coalitions
+        background = explainer_of(policy).background
+        plain = partial(kernel_shap, policy, rows.features[0], background, 2104)
+        return rate(1 / best_time(plain, 2))
+    count = 200 * scale
+    return rate(count / best_time(lambda: explain_decisions(policy, rows, count, silent), 1))
+
+
+def _link_shares(scale: int) -> str:
+    from xrlcore import Run
+    from xrlcore.diagnosis.link_summary import link_summary
+
+    if scale == 0:
+        return ""
+    link_summary(Run(seed=1), 10)  # loads the kernels
+    return seconds(best_time(lambda: link_summary(Run(), 400 * scale), 1))
+
+
 def _tree_shap(scale: int) -> str:
     from xrlcore import Run, explanations
 
@@ -142,6 +170,9 @@ CASES: dict[str, tuple[str, Case]] = {
     "MaskablePPO training steps": ("slots, load", _train),
     "Collect rows": ("rows", _collect),
     "Search and fit three families, 15,000 rows": ("rows", _fit),
+    "Own Shapley rows, `operator`": ("rows", lambda s: _own_shapley(s, "operator")),
+    "Own Shapley rows, `paper`": ("rows", lambda s: _own_shapley(s, "paper")),
+    "Link shares of 400 rejections": ("rejections", _link_shares),
     "TreeSHAP rows, every class": ("rows", _tree_shap),
     "Open request 1,000,000, then its neighbour": ("requests", _seek),
 }

@@ -28,6 +28,7 @@ from xrlcore.sim.traffic import PoissonTraffic, Traffic
 BACKGROUND = 256
 EXACT_PLAYERS = 11  # the request and ten routes; each one more doubles the work
 _SPAN = 10_000  # requests that the background is drawn from
+_STREAMS = 16
 _BATCH = 2**19  # feature values in memory at a time
 
 
@@ -155,14 +156,17 @@ def real_states(policy: Policy, traffic: Traffic | None = None, size: int = BACK
 
     They are spread evenly over its actions and bit rates, so that rare ones get their due share.
     """
-    traffic = traffic.copy() if traffic else PoissonTraffic(policy.scenario, purpose="collect")
-    simulator = Simulator.for_policy(policy)
+    # A policy that Python steps takes as long for many streams as for one.
+    streams = 1 if traffic or policy.compiled() else _STREAMS
+    traffic = traffic.copy() if traffic else PoissonTraffic(policy.scenario, 0, streams, "collect")
     if traffic.length == 0:
         raise InputError("Shapley values compare with real states, and this run has no traffic.")
+    simulator = Simulator.for_policy(policy, streams)
     warm_up(simulator, policy, traffic)
-    span = min(max(_SPAN, size), traffic.length or max(_SPAN, size))
-    logs = chunks(simulator, policy, traffic, span, features=True)
-    log = Log.join([chunk.select(0) for chunk in logs])
+    each = min(ceil(max(_SPAN, size) / streams), traffic.length or _SPAN + size)
+    logs = chunks(simulator, policy, traffic, each, features=True)
+    log = Log.join([chunk.select(stream) for chunk in logs for stream in range(streams)])
+    span = each * streams
     order = np.lexsort((log.features[:, BIT_RATE], log.decisions["action"], log.rejected))
     size = min(size, span)
     return np.asarray(log.features[order[(2 * np.arange(size) + 1) * span // (2 * size)]])

@@ -44,6 +44,14 @@ class Diagnosis(Obstacles):
     def command(self) -> str:
         return self.run.command("why", "--request", str(self.moment.number))
 
+    def __repr__(self) -> str:
+        return f"<Diagnosis of request {self.moment.number}: {self.moment.verdict}>"
+
+    def _repr_html_(self) -> str:
+        from xrlcore.report.notebook import diagnosis_html
+
+        return diagnosis_html(self)
+
 
 def early_step(run: Run) -> int | None:
     """The training step of a checkpoint from before the final agent; None for other policies."""

@@ -96,6 +96,14 @@ class Study:
         self.columns = FeatureTable.named(self.manifest.features)
         self._home = owner_of(folder) or folder  # where its results and imported agents are
 
+    def __repr__(self) -> str:
+        return f"Study({str(self.folder)!r})"
+
+    def _repr_html_(self) -> str:
+        from xrlcore.report.notebook import study_html
+
+        return study_html(self)
+
     def result(self, subject: Subject, step: str) -> Result | None:
         """None until that step has finished under the study's present settings."""
         folder = self._folder_of(f"{subject.folder}/{step}")

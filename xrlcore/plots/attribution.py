@@ -8,6 +8,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from xrlcore.plots.notebook import LayerChart
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
@@ -96,7 +97,7 @@ def force_plot(
         marks["on_left"], marks["text"].str.replace(r"▼ (.*)", r"\1 ▼", regex=True)
     )
     points = alt.Chart(marks).encode(x("at"))
-    return alt.layer(
+    layers = [
         bars,
         labels.mark_rule(opacity=0.6).encode(y2="edge:Q"),
         text.encode(text="text:N"),
@@ -107,7 +108,8 @@ def force_plot(
             align=alt.expr("datum.on_left ? 'left' : 'right'"),
             dx=alt.expr("datum.on_left ? -5 : 5"),
         ).encode(y("line"), text="text:N"),
-    ).properties(height=250)
+    ]
+    return LayerChart(layer=layers, height=250)
 
 
 def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt.LayerChart:
@@ -132,10 +134,11 @@ def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt
     )
     chart = alt.Chart(rows).encode(label, color=_PUSH, tooltip=_TOOLTIP)
     average = alt.Chart(pd.DataFrame({"at": [base]})).mark_rule(color=NEUTRAL, strokeDash=[4, 3])
-    return alt.layer(
+    layers = [
         chart.mark_bar().encode(alt.X("start:Q", scale=scale, title=axis), x2="end:Q"),
         chart.mark_text(align="left", dx=4).encode(
             x="right:Q", text=alt.Text("push:Q", format="+.2f")
         ),
         average.encode(x="at:Q"),
-    ).properties(height=26 * len(rows) + 60)
+    ]
+    return LayerChart(layer=layers, height=26 * len(rows) + 60)

@@ -15,9 +15,16 @@ from xrlcore.plots import theme
 from xrlcore.text import percent, plural
 
 
+class Picture(Markup):
+    """Markup that a notebook shows as a picture."""
+
+    def _repr_html_(self) -> str:
+        return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width: 48rem">{self}</div>'
+
+
 def draw(template: str, **values: Any) -> Markup:
     """Fill one of `plots/templates`. Every value that is not `Markup` is escaped."""
-    return Markup(templates("xrlcore.plots").get_template(template).render(**values))
+    return Picture(templates("xrlcore.plots").get_template(template).render(**values))
 
 
 @cache

@@ -14,6 +14,7 @@ import pandas as pd
 
 from xrlcore.attribution.explanations import Explanations
 from xrlcore.attribution.imitation import SurrogateExplanations
+from xrlcore.plots.notebook import Chart
 from xrlcore.plots.theme import AWAY, NEUTRAL, NO_BLOCK, TOWARDS, VERDICT_COLOURS, VERDICT_LABELS
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import DST, FREE_PATH, SRC, VERDICTS, Array
@@ -180,7 +181,7 @@ def _swarms(dots: pd.DataFrame, labels: list[str], x: alt.X) -> alt.Chart:
     )
     scale = alt.Scale(domain=[len(labels) - 0.5, -0.5], nice=False)
     points = (
-        alt.Chart(dots)
+        Chart(dots)
         .mark_circle(size=22, opacity=0.75, cursor="pointer", aria=False)
         .encode(x.scale(padding=10, nice=False), alt.Y("line:Q", axis=lines, scale=scale))
         .properties(height=34 * len(labels) + 100)
@@ -219,7 +220,7 @@ def dependence(
     }
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))
     points = (
-        alt.Chart(dots)
+        Chart(dots)
         .mark_circle(size=30, opacity=0.65, cursor="pointer", aria=False)
         .encode(
             x,

@@ -77,6 +77,11 @@ class Evaluation:
     def requests_per_second(self) -> float:
         return self.simulated / self.seconds
 
+    def _repr_html_(self) -> str:
+        from xrlcore.report.notebook import evaluation_html
+
+        return evaluation_html(self)
+
 
 def chunks(
     simulator: Simulator, policy: Policy, traffic: Traffic, count: int, features: bool = False

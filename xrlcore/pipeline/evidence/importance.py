@@ -65,11 +65,8 @@ def at_checkpoints(measured: Measurements, policy: str, is_own: bool) -> dict[in
 
 def _aligned(values: Array, measured: Measurements, policy: str) -> Array:
     """One policy's values in the study's columns, with 0 for the features that it does not see."""
-    columns = measured.columns
-    summaries = measured.by_policy(SHAPLEY).get(policy) or measured.by_policy(EXPLAIN).get(policy)
-    own = FeatureTable(columns.k, summaries[0]["action"].extra_features if summaries else ())
-    found = np.zeros(len(columns))
-    found[[columns.names.index(name) for name in own.names]] = values[: len(own)]
+    names, found = measured.columns.names, np.zeros(len(measured.columns))
+    found[[names.index(name) for name in measured.columns_of(policy).names]] = values
     return found
 
 
