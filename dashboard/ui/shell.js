@@ -11,7 +11,7 @@ if (!window.xrlShell) {
   addEventListener("popstate", () => (moved = false));
   const push = history.pushState;
   history.pushState = (...entry) => {
-    (moved && location.search ? push : history.replaceState).apply(history, entry);
+    (moved ? push : history.replaceState).apply(history, entry);
     moved = false;
   };
 

@@ -80,15 +80,14 @@ def sync(page: str) -> None:
     session.page = page
     if switched or went_back:
         session.playing, session.url_before, session.left_behind = False, None, None
-    # A quick second click leaves the browser before the first one's URL has arrived there.
-    is_out_of_date = query == session.get("url_before")
-    if "place" in session and (not query or is_out_of_date):
+    # A page switch empties the URL, and a quick second click leaves the browser before the first
+    # one's URL has arrived there.
+    is_out_of_date = not went_back and query in ({}, session.get("url_before"))
+    if "place" in session and is_out_of_date:
         _write(place(), _choices_at(place(), same_page=not switched))
     elif "place" not in session or query != {**to_query(place()), **session.choices}:
         session.place = from_query(query)
         session.choices = {key: values for key, values in query.items() if key in CHOICES}
-        if not query:
-            _write(place(), {})
 
 
 @contextmanager

@@ -39,6 +39,17 @@ def test_back_undoes_exactly_one_move(dashboard, tab):
     assert int(query(tab, "request")) > 3301
 
 
+def test_back_returns_to_a_bare_address_as_it_was(dashboard, tab):
+    tab.goto(f"{dashboard}/live")
+    settle(tab)
+    entries = tab.evaluate("history.length")
+    click(tab, "Step")
+    go_to(tab, "Studies")
+    assert (tab.evaluate("history.length"), query(tab, "request")) == (entries + 2, "3201")
+    tab.evaluate("history.go(-2)")
+    expect(tab.get_by_label("Request", exact=True)).to_have_value("3200")
+
+
 def test_back_from_a_row_returns_to_the_filtered_list(dashboard, tab):
     tab.goto(f"{dashboard}/why?policy=ksp-ff&view=all-decisions")
     settle(tab)

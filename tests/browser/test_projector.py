@@ -8,7 +8,7 @@ from support.browser import click, settle, unreadable
 @pytest.mark.parametrize(
     "query",
     [
-        "policy=allowed@0:0&request=3244&do=cut:3200:9:10",  # the longest verdict, and a banner
+        "policy=allowed@0:0&request=3244&do=cut:3200:9:10&do=inject:3250:4:14:400",  # long texts
         "policy=priced&versus=allowed@0:0&request=3244",
         "policy=ksp-ff&scenario=deeprmsa-cost239&set=k=10",  # 26 links
         "policy=mscl&scenario=carrier",
@@ -22,6 +22,8 @@ def test_live_fits_a_projector_and_nothing_jumps(dashboard, tab, query):
     settle(tab)
     assert not unreadable(tab)
     assert tab.get_by_test_id("stMain").evaluate("main => main.scrollHeight") <= 720
+    for banner in tab.locator(".st-key-banner").all():
+        assert banner.bounding_box()["height"] < 54  # it stays in the row of page links
     box = table.bounding_box()
     click(tab, "Step")
     assert table.bounding_box() == box

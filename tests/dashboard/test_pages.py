@@ -92,6 +92,13 @@ def test_side_by_side_a_route_has_one_row_and_one_colour():
         assert all(side.picked[0] in [route for route, _ in shown] for side in sides if side.picked)
 
 
+@pytest.mark.parametrize("versus", ["", "sp-ff"])
+def test_live_shows_a_route_that_a_what_if_took_by_hand(page, versus):
+    detour = "1:2:4:5:7:10:9:12:14:6:3"
+    app = page("live", request=5, versus=versus, do=["inject:5:1:3:50", f"route:5:{detour}"])
+    assert "<title>Placed by hand" in pictures(app)
+
+
 def test_live_shows_link_prices(page):
     assert "×1.0" in pictures(page("live", policy="priced"))
 

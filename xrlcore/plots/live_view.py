@@ -19,6 +19,7 @@ from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.route_table import ShownRoute, Side, route_table, shown_routes
 from xrlcore.plots.spectrum import link_use, shown_links, spectrum_heatmap
+from xrlcore.plots.theme import NEUTRAL
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.traffic import PoissonTraffic
 
@@ -60,6 +61,9 @@ def route_map(sides: Sequence[Side]) -> Markup:
                 fits=any(check.fits for check in checks if check),
             )
         )
+    for side in sides:
+        if (taken := side.moment.route) and not side.check_of(taken):
+            routes.append(DrawnRoute(taken.nodes, NEUTRAL, "Placed by hand", chosen=True))
     use = link_use(moment).tolist() if len(sides) == 1 else None
     return network_map(
         moment.network.topology,
@@ -72,7 +76,7 @@ def route_map(sides: Sequence[Side]) -> Markup:
 
 
 def _chosen_colour(side: Side, routes: Sequence[ShownRoute]) -> str:
-    return next((shown.colour for shown in routes if side.took(shown.route)), "none")
+    return next((shown.colour for shown in routes if side.took(shown.route)), NEUTRAL)
 
 
 def _congestion(side: Side) -> Congestion | None:

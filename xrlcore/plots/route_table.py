@@ -36,7 +36,11 @@ class Side:
         self.replay, self.moment, self.checks = replay, moment, check_routes(moment)
         self.injected = {event.at for event in replay.interventions if event.kind == "inject"}
         self.index_of = {route.nodes: x for x, route in enumerate(moment.routes)}
-        self.picked = moment.routes[moment.action : moment.action + 1]  # empty for a rejection
+        self.picked = moment.routes[
+            moment.action : moment.action + 1
+        ]  # empty for the reject action
+        if moment.route in moment.routes:  # a what-if may have placed it on another route
+            self.picked = [route for route in moment.routes if route == moment.route]
 
     def check_of(self, route: Route) -> RouteCheck | None:
         """None if the route is not among this policy's candidates."""

@@ -26,7 +26,7 @@ _MOST_BARS = 6_000  # beyond this, bars are thinner than a pixel: draw used bloc
 def shown_links(moments: Sequence[Moment]) -> list[int]:
     """Every link if they fit; else those of the chosen routes, of the others, and the fullest."""
     first = moments[0]
-    chosen = [route for at in moments for route in at.routes[at.action : at.action + 1]]
+    chosen = [moment.route for moment in moments if moment.route]
     wanted = [link for route in (*chosen, *first.routes) for link in route.links]
     ranked = dict.fromkeys([*wanted, *np.argsort(-link_use(first)).tolist()])
     return sorted(list(ranked)[: _MOST_LINKS + 1 - len(moments)])  # two verdicts take a row more
