@@ -112,7 +112,8 @@ def _panel(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str, Any
 
 def _lightpaths(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str, Markup]:
     """The SVG paths of the `inventory`, of the `old` simulated lightpaths, and of the `new` one."""
-    network, records = moment.network, moment.after.lightpaths()
+    # A what-if may have just added a path to the network.
+    network, records = moment.after.network, moment.after.lightpaths()
     owner, grids = network.crossings(records["route"])
     visible = np.isin(grids // network.directions, links)
     groups: dict[str, list[str]] = {"inventory": [], "old": [], "new": []}
@@ -146,7 +147,8 @@ def _lightpaths(moment: Moment, links: Sequence[int], lanes: _Lanes) -> dict[str
 
 def lightpath_titles(moment: Moment, records: Array) -> Iterator[str]:
     """Each lightpath's tooltip, escaped."""
-    network, scenario, table = moment.network, moment.policy.scenario, moment.network.table
+    network, scenario = moment.after.network, moment.policy.scenario
+    table = network.table
     labels = [html.escape(label) for label in network.topology.labels]
     sources = table.nodes[table.start[records["route"]]].tolist()
     targets = table.nodes[table.start[records["route"] + 1] - 1].tolist()
