@@ -139,6 +139,7 @@ def test_changes_are_kept_or_named_and_can_be_undone(dashboard, tab):
     expect(tab.get_by_label("Load (Erlang)")).to_have_value("500")
     go_to(tab, "Why")
     tab.get_by_text("All decisions").click()
+    settle(tab)
     expect(banner).to_contain_text("released at request 3,290")
     click(tab, "Undo all")
     assert "do=" not in tab.url
