@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xrlcore.assessment.api import assess as assess
+    from xrlcore.assessment.api import plan as plan
     from xrlcore.diagnosis.diagnosis import Diagnosis as Diagnosis
     from xrlcore.errors import InputError as InputError
     from xrlcore.network.readers import read_topology as read_topology
@@ -48,9 +50,11 @@ _MODULES = {
     "Variant": "policies.variants",
     "define": "policies.own_code",
     "import_agent": "pipeline.own_data.imports",
+    "assess": "assessment.api",
     "evaluate": "sim.evaluate",
     "explanations": "pipeline.explained",
     "load_scenario": "sim.presets",
+    "plan": "assessment.api",
     "read_topology": "network.readers",
     "register_policy": "policies.registry",
     "register_step": "pipeline.steps.table",

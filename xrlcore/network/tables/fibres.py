@@ -10,7 +10,7 @@ from xrlcore.inputs.columns import FIBRES, SOURCE, TARGET
 from xrlcore.inputs.given import given_sheets
 from xrlcore.inputs.headers import require_table
 from xrlcore.limits import MAX_FIBRES, MAX_LINKS
-from xrlcore.network.tables.nodes import linked_nodes
+from xrlcore.network.tables.nodes import row_of_each_link
 from xrlcore.network.topology import Topology
 
 
@@ -22,12 +22,5 @@ def with_listed_fibres(value: Any, topology: Topology) -> Topology:
     counts = rows.numbers(FIBRES)
     possible = np.isin(counts, range(1, MAX_FIBRES + 1))
     rows.require(FIBRES, possible, f"should be a whole number from 1 to {MAX_FIBRES}")
-    pairs = zip(rows.names(SOURCE), rows.names(TARGET), strict=True)
-    first_row: dict[int, int] = {}
-    for at, ends in enumerate(rows.each(lambda pair: linked_nodes(topology, *pair), pairs)):
-        link = topology.link_between[ends]
-        earlier = first_row.setdefault(link, at)
-        if counts[earlier] != counts[at]:
-            label = topology.link_label(link)
-            raise rows.error((earlier, at), f"they give {label} different numbers of fibres")
-    return topology.with_fibres({link: int(counts[at]) for link, at in first_row.items()})
+    listed = row_of_each_link(rows, topology, counts, "numbers of fibres")
+    return topology.with_fibres({link: int(counts[at]) for link, at in listed.items()})

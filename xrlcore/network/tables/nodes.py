@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.inputs.columns import Column
+from xrlcore.inputs.columns import SOURCE, TARGET, Column
 from xrlcore.inputs.table import Rows
 from xrlcore.network.topology import Topology
 from xrlcore.text import clean_name, unescape_cell
@@ -61,6 +61,22 @@ def linked_nodes(topology: Topology, source: str, target: str) -> tuple[int, int
     a, b = node_position(topology, source), node_position(topology, target)
     _check_link(topology, a, b)
     return a, b
+
+
+def row_of_each_link(
+    rows: Rows, topology: Topology, values: NDArray[np.float64], what: str
+) -> dict[int, int]:
+    """The first row that names each link. Two that give it different `values` are refused."""
+    pairs = zip(rows.names(SOURCE), rows.names(TARGET), strict=True)
+    first_row: dict[int, int] = {}
+    for at, ends in enumerate(rows.each(lambda pair: linked_nodes(topology, *pair), pairs)):
+        link = topology.link_between[ends]
+        earlier = first_row.setdefault(link, at)
+        if values[earlier] != values[at]:
+            raise rows.error(
+                (earlier, at), f"they give {topology.link_label(link)} different {what}"
+            )
+    return first_row
 
 
 def _check_link(topology: Topology, a: int, b: int) -> None:

@@ -13,6 +13,7 @@ from xrlcore.pipeline.steps.step import Scope, Step
 from xrlcore.policies.speed import network_factor
 
 _HERE = "xrlcore.pipeline.steps"
+ASSESSED_FROM = 1_000_000  # requests behind a blocking figure, which is the default
 
 
 def _ppo_seconds(scope: Scope) -> float:
@@ -217,11 +218,23 @@ IMITATORS = Step(
     applies=lambda scope: TRAIN.applies(scope) and scope.settings.recipe.name == "optical-rl-gym",
     seconds=lambda scope: 1 + scope.settings.rows * 1.5e-4 * _tree_factor(scope),
 )
+ASSESS: Step[None] = Step(
+    "assess",
+    "Cut each link and change the traffic, so that the agent's assessment opens at once.",
+    "xrlcore.assessment.stored:assess_step",
+    None,  # `assessment` reads it
+    # An assessment has a budget of its own, which would be most of a small study's time.
+    applies=lambda scope: scope.subject.seed == 0 and scope.settings.requests >= ASSESSED_FROM,
+    seconds=lambda scope: (
+        15 * network_factor(scope.scenario) * len(scope.scenario.topology.links) / 22
+    ),
+)
 
 STEPS: list[Step[Any]] = [
     *(TRAIN, _TRAIN_PRICED, SCORE, LOADS),
     *(COLLECT, FIT, EXPLAIN, SHAPLEY),
     *(CHECKS, RULES, MATURITY, IMITATORS),
+    ASSESS,
 ]
 """Each comes after those that it needs."""
 

@@ -1,0 +1,1 @@
+"""Which links to give another fibre, to reach a blocking target at least cost."""
