@@ -10,6 +10,7 @@ PAGES = {
     "home": "home",
     "live": "play_circle",
     "why": "troubleshoot",
+    "assess": "fact_check",
     "compare": "leaderboard",
     "explain": "insights",
     "network": "hub",

@@ -13,7 +13,7 @@ bar = fields.form("request", horizontal=True, vertical_alignment="center", gap="
 view = "Headroom"  # with no traffic and no demand, there is no decision yet
 if run.replay().length:
     with bar:
-        view = show.views(["This decision", "Headroom", "All decisions", "Hot spots"])
+        view = show.views(["This decision", "Headroom", "All decisions"])
 
 if view == "Headroom":
     from ui.why.demand import show_headroom
@@ -40,7 +40,4 @@ else:
     with bar:
         stretch = overview.choose_stretch(run.replay(), state.moment().number)
     changes.banner()
-    if view == "All decisions":
-        overview.show_decisions(run, stretch)
-    else:
-        overview.show_hot_spots(run, stretch)
+    overview.show_decisions(run, stretch)

@@ -21,6 +21,7 @@ from xrlcore.serving import default_run
 from xrlcore.text import escape_markdown
 
 T = TypeVar("T")
+Label = str | Callable[[], str]  # a function, for work that has news as it goes
 
 _PATIENCE = 0.05  # seconds that a page waits before it shows progress instead
 _QUICK_PATIENCE = 0.4  # for quick work: showing its progress would take as long
@@ -35,7 +36,8 @@ _importing, _imported = threading.Lock(), threading.Event()
 
 
 class _Job:
-    def __init__(self, function: Callable[[Progress], Any], quick: bool) -> None:
+    def __init__(self, label: Label, function: Callable[[Progress], Any], quick: bool) -> None:
+        self.label = label
         self.done, self.watched = 0.0, time.monotonic()
         self.future: Future[Any] = (_quick_pool if quick else _pool).submit(self._run, function)
 
@@ -58,7 +60,7 @@ _jobs: LRUCache[Hashable, _Job] = LRUCache(128)
 
 
 def later(
-    key: Hashable, label: str, function: Callable[[Progress], T], quick: bool = False
+    key: Hashable, label: Label, function: Callable[[Progress], T], quick: bool = False
 ) -> T | None:
     """The function's result; or None, with progress shown here and a rerun once it is ready.
 
@@ -69,13 +71,13 @@ def later(
     with _lock:
         job = _jobs.get(key)
         if job is None or job.abandoned:
-            job = _jobs[key] = _Job(function, quick)
+            job = _jobs[key] = _Job(label, function, quick)
             patience = _QUICK_PATIENCE if quick else _PATIENCE
         else:
             patience = 0
         job.watched = time.monotonic()
     if not wait([job.future], patience).done or job.abandoned:
-        _show_progress(job, label)
+        _show_progress(job)
         return None
     try:
         result: T = job.future.result()
@@ -100,11 +102,11 @@ def in_stages(key: Hashable, label: str, *stages: Callable[[Progress], T]) -> T 
 
 
 @st.fragment(run_every=0.4)
-def _show_progress(job: _Job, label: str) -> None:
+def _show_progress(job: _Job) -> None:
     job.watched = time.monotonic()
     if job.future.done():
         st.rerun()
-    st.progress(job.done, escape_markdown(label))
+    st.progress(job.done, escape_markdown(job.label() if callable(job.label) else job.label))
 
 
 def wait_for_imports() -> None:

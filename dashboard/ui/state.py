@@ -45,6 +45,9 @@ CHOICES = {
     "between": "scenario",
     "min_gbps": "scenario",
     "max_gbps": "scenario",
+    # Assess
+    "blocking": "visit",
+    "against": "scenario",
     # Compare
     "appendix": "page",
     "agent": "scenario",

@@ -3,7 +3,7 @@
 import pytest
 
 from support.pages import finish, text_of
-from xrlcore.diagnosis import forks, hotspots, long_run
+from xrlcore.diagnosis import forks, long_run
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.pipeline.runs import Run
 from xrlcore.report.why import DETAILS
@@ -13,7 +13,7 @@ RUN = Run("operator", "masked")
 
 @pytest.fixture(autouse=True)
 def few_futures(monkeypatch):
-    for module in (forks, hotspots, long_run):
+    for module in (forks, long_run):
         monkeypatch.setattr(module, "affordable_requests", lambda policy: 50_000)
 
 
@@ -98,18 +98,11 @@ def test_the_table_filters_and_leads_to_an_early_agent(page):
     assert "wrong route" in set(app.dataframe[0].value["Verdict"])
 
 
-def test_hot_spots_rank_the_links(page):
-    text = text_of(page("why", policy="ksp-ff", view="hot-spots"))
-    assert "was the bottleneck of" in text
-    assert "With unlimited spectrum on" in text
-
-
-@pytest.mark.parametrize("view", ["all-decisions", "hot-spots"])
 @pytest.mark.parametrize(
     ("setting", "says"), [("load=1", "None of these 20,000 requests"), ("max_km=1", "20,000")]
 )
-def test_no_rejection_and_only_rejections(page, view, setting, says):
-    app = page("why", policy="ksp-ff", view=view, set=[setting])
+def test_no_rejection_and_only_rejections(page, setting, says):
+    app = page("why", policy="ksp-ff", view="all-decisions", set=[setting])
     assert not app.error
     assert says in text_of(app)
 

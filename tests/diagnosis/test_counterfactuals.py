@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from support.networks import erlang_b
 from xrlcore.diagnosis import hotspots
 from xrlcore.diagnosis.decisions import decision_table, search
 from xrlcore.diagnosis.forks import fork, has_choice
 from xrlcore.diagnosis.opinions import from_the_start, in_this_state
 from xrlcore.diagnosis.text.forks import fork_sentence
-from xrlcore.diagnosis.text.hotspots import ranking_sentence
 from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.pipeline.runs import Run
@@ -29,10 +29,6 @@ def small(pairs, **settings):
 def replay_of(scenario, function=None):
     policy = FunctionPolicy("f", scenario, function) if function else Heuristic("ksp-ff", scenario)
     return Replay(policy, PoissonTraffic(scenario))
-
-
-def erlang_b(load, servers):
-    return 1.0 if not servers else 1 / (1 + servers / (load * erlang_b(load, servers - 1)))
 
 
 def test_on_one_link_accepting_costs_what_howards_equations_say():
@@ -75,7 +71,6 @@ def test_the_only_busy_link_ranks_first_by_its_erlang_b_blocking():
     busy, idle = ranking.links
     assert (busy.link, busy.blocking, idle.fall) == (1, 0, (0, 0, 0))
     assert busy.fall.low < erlang_b(3, 4) < busy.fall.high
-    assert "B – C" in ranking_sentence(replay.policy.network, ranking)
 
 
 def test_picking_a_route_that_the_pair_lacks():
@@ -105,9 +100,4 @@ def test_hot_spots_account_for_every_rejection():
     table = decision_table(replay, 4000, 2000)
     rejected = int(replay.log(4000, 6000).rejected.sum())
     assert rejected == len(search(table, verdicts=["no_room"])) > 0
-    for tally in (hotspots.by_pair, hotspots.by_bit_rate, hotspots.by_link):
-        assert tally(table)["rejected"].sum() == rejected
-    top = next(hotspots.by_pair(table).itertuples())
-    assert len(search(table, ["no_room"], nodes=[top.a, top.b])) == top.rejected
-    band = next(hotspots.by_bit_rate(table).itertuples())
-    assert len(search(table, bit_rates=(band.low, band.high))) == band.requests
+    assert hotspots.by_link(table)["rejected"].sum() == rejected

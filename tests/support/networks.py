@@ -26,3 +26,7 @@ def random_agent(scenario, masked=True, activation="relu", seed=0, **more):
     layers = [(rng.normal(size=shape) / 3, rng.normal(size=shape[1])) for shape in pairwise(sizes)]
     settings = AgentSettings(activation=activation, coding="scaled", masked=masked, **more)
     return NeuralPolicy("agent", scenario, layers, settings)
+
+
+def erlang_b(load, servers):
+    return 1.0 if not servers else 1 / (1 + servers / (load * erlang_b(load, servers - 1)))

@@ -57,6 +57,10 @@ class Assessment:
         return self.trial.policy
 
     @property
+    def is_finished(self) -> bool:
+        return self.rivals is not None
+
+    @property
     def requests_each(self) -> int:
         """For each cut, and each change of traffic."""
         affordable = self.runner.affordable(EACH_CONDITION, self.policy, self.baseline)
@@ -75,6 +79,8 @@ def begin(
     progress: Progress = silent,
 ) -> Assessment:
     """The usual traffic. Unless named, the baseline is the best other first-fit heuristic."""
+    if against == policy:
+        raise InputError(f"{policy!r} cannot be its own baseline. Name another policy.")
     baselines = [against] if against else [n for n in first_fit_heuristics() if n != policy]
     if requests is not None:
         requests = whole_number("requests", requests, 1, MAX_REQUEST_NUMBER)
@@ -121,6 +127,7 @@ def try_rivals(assessment: Assessment, progress: Progress) -> Assessment:
     return replace(assessment, rivals=ranked(trials, tallies, left_out), unfragmented=estimate)
 
 
+FIRST_STAGE = "Simulating the usual traffic"
 STAGES: dict[str, Callable[[Assessment, Progress], Assessment]] = {
     "Cutting each link in turn": try_cuts,
     "Changing the traffic": try_changes,
@@ -149,19 +156,15 @@ def rival_trials(runner: Runner, own: Trial, asked: int | None) -> tuple[list[Tr
     for name, kind in runner.kinds.items():
         if name == own.policy:
             continue
-        trial = own._replace(policy=name)
         fewest = own.requests if runner.trace else 4 * runner.scenario.warm_up
-        if trial in runner.tallies:
-            trials.append(trial)
-        elif fewest * kind.microseconds(runner.scenario) > 1e6 * SLOWEST_RIVAL_SECONDS:
+        is_slow = fewest * kind.microseconds(runner.scenario) > 1e6 * SLOWEST_RIVAL_SECONDS
+        if own._replace(policy=name) in runner.tallies:  # it was tried as the baseline
+            trials.append(own._replace(policy=name))
+        elif is_slow or not runner.can_run(name):
             left_out.append(name)
         else:
-            try:
-                trial = usual_trial(runner, [name], own.requests if runner.trace else None)
-            except InputError:
-                left_out.append(name)
-            else:
-                trials.append(trial._replace(requests=min(trial.requests, asked or trial.requests)))
+            trial = usual_trial(runner, [name], own.requests if runner.trace else None)
+            trials.append(trial._replace(requests=min(trial.requests, asked or trial.requests)))
     return trials, left_out
 
 

@@ -7,9 +7,12 @@ from numbers import Real
 from typing import NamedTuple
 
 from xrlcore.assessment.assessment import Assessment, Paired
+from xrlcore.assessment.runner import Runner
 from xrlcore.assessment.trials import USUAL, Condition, Group, Tally
 from xrlcore.errors import InputError, quote
 from xrlcore.intervals import Interval, mean_interval
+from xrlcore.pipeline.runs import Run
+from xrlcore.sim.load_search import parse_blocking
 
 DEFAULT_TARGET = 0.01
 
@@ -21,6 +24,14 @@ class Finding(NamedTuple):
     passed: bool | None  # None: the intervals cannot tell
     condition: Condition
     request: int
+
+    def command(self, run: Run) -> str:
+        """The `xrl why` that explains the example, given the run that was assessed."""
+        return self.condition.run(run).command("why", "--request", str(self.request))
+
+
+def parse_target(text: str) -> float:
+    return check_target(float(f"{parse_blocking(text):.12g}"))
 
 
 def check_target(target: float) -> float:
@@ -69,6 +80,23 @@ def worst_first(tallies: Mapping[Condition, Paired]) -> list[Condition]:
 def intervals(tallies: Mapping[Condition, Paired]) -> dict[Condition, Interval]:
     """The policy's, made to hold together."""
     return {condition: each.own.interval(len(tallies)) for condition, each in tallies.items()}
+
+
+def restored(assessment: Assessment, link: int) -> list[float | None]:
+    """The share of a cut's dropped lightpaths that the policy restores, and the baseline."""
+    shares = []
+    for tally in assessment.restoration or ():
+        groups = (group for group in tally.groups["links"] if group.key == link)
+        shares.append(next((1 - group.interval.mean for group in groups), None))
+    return shares
+
+
+def bridges(runner: Runner) -> set[int]:
+    """The links whose cut leaves some nodes with no path between them."""
+    import networkx as nx
+
+    topology = runner.scenario.topology
+    return {topology.link_between[ends] for ends in nx.bridges(topology.graph())}
 
 
 def own_tallies(assessment: Assessment) -> dict[Condition, Tally]:

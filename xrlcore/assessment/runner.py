@@ -15,8 +15,9 @@ from xrlcore.assessment.budget import Budget
 from xrlcore.assessment.counting import count_rejections
 from xrlcore.assessment.groups import BitRates, Grouping, Pairs, Periods
 from xrlcore.assessment.restoration import count_restored
-from xrlcore.assessment.trials import Condition, Tally, Trial
+from xrlcore.assessment.trials import USUAL, Condition, Tally, Trial
 from xrlcore.assessment.unfragmented import count_unfragmented
+from xrlcore.errors import InputError
 from xrlcore.policies import speed
 from xrlcore.policies.registry import PolicyKind
 from xrlcore.progress import Progress
@@ -24,6 +25,7 @@ from xrlcore.sim.evaluate import STREAMS
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
 
 _REPORT_SECONDS = 0.1
@@ -44,6 +46,16 @@ class Runner:
 
     def is_compiled(self, policy: str) -> bool:
         return self.open_policy(policy, ()).compiled() is not None
+
+    def can_run(self, name: str) -> bool:
+        """An agent may be for another network, or need code that the user has not named."""
+        try:
+            policy = self.open_policy(name, ())
+            if not policy.compiled():
+                Simulator.for_policy(policy).run(policy, self._traffic(USUAL, self.seed, 1).take(1))
+        except InputError:
+            return False
+        return True
 
     def microseconds(self, policy: str) -> float:
         listed = self.kinds[policy].microseconds(self.scenario)

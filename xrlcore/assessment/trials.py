@@ -123,3 +123,6 @@ class Tally(BaseModel):
 
     def interval(self, comparisons: int = 1) -> Interval:
         return rate_interval(self.lost, self.offered, comparisons)
+
+    def group(self, name: str, key: int) -> Group:
+        return next(group for group in self.groups[name] if group.key == key)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from xrlcore.cli import dashboard, headroom, own_data, report, results, simulate, study, why
+from xrlcore.cli import assess, dashboard, headroom, own_data, report, results, simulate, study, why
 from xrlcore.cli.options import with_define
 from xrlcore.errors import InputError
 from xrlcore.text import printable
@@ -34,6 +34,8 @@ app.command()(report.report)
 app.command()(simulate.simulate)
 app.command()(why.why)
 app.command()(headroom.headroom)
+app.command()(assess.assess)
+app.command()(assess.plan)
 app.command()(own_data.topology)
 app.command()(own_data.templates)
 app.command()(own_data.find_load)

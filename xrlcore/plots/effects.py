@@ -1,4 +1,4 @@
-"""Signed effects with their intervals: a policy's reasons, a fork, and links made unlimited."""
+"""Signed effects with their intervals: a policy's reasons, and a fork."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import altair as alt
 import pandas as pd
 
 from xrlcore.diagnosis.forks import Fork
-from xrlcore.diagnosis.hotspots import Ranking
 from xrlcore.diagnosis.text.reasons import Reasons
-from xrlcore.plots.theme import AWAY, NEUTRAL, REJECT, TOWARDS, action_colours
+from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS, action_colours
 from xrlcore.sim.features import action_labels
-from xrlcore.sim.network import Network
 
 MOST_BARS = 8
-_MOST_LINKS = 12
 
 
 def reasons_chart(reasons: Reasons) -> alt.LayerChart:
@@ -39,19 +36,6 @@ def fork_chart(fork: Fork, k: int) -> alt.LayerChart:
     ]
     taken = "rejecting" if fork.taken == k else labels[fork.taken]
     return _effects(rows, f"More requests lost than after {taken}", "+.2f")
-
-
-def ranking_chart(network: Network, ranking: Ranking) -> alt.LayerChart:
-    rows = [
-        (
-            f"{rank}. {network.topology.link_label(link)}",
-            100 * fall.mean,
-            100 * (fall.high - fall.mean),
-            REJECT if fall.excludes_zero else NEUTRAL,
-        )
-        for rank, (link, _, fall) in enumerate(ranking.links[:_MOST_LINKS], 1)
-    ]
-    return _effects(rows, "Fall in blocking (percentage points)", ".2f")
 
 
 def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) -> alt.LayerChart:

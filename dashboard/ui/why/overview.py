@@ -1,8 +1,7 @@
-"""Many decisions at once: the searchable table, and where rejections concentrate."""
+"""Many decisions at once, in a table that can be searched."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -10,24 +9,15 @@ import streamlit as st
 
 from ui import fields, show, state
 from ui.background import later
-from xrlcore.diagnosis import decisions, hotspots
+from xrlcore.diagnosis import decisions
 from xrlcore.diagnosis.early import MISTAKES, early_examples
 from xrlcore.diagnosis.text.decisions import readable, table_sentence
-from xrlcore.diagnosis.text.hotspots import (
-    hot_spots_sentence,
-    ranking_method,
-    ranking_rows,
-    ranking_sentence,
-)
 from xrlcore.diagnosis.text.labels import words
 from xrlcore.diagnosis.text.what_if import early_note
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots import hotspots as plots
-from xrlcore.plots.effects import ranking_chart
 from xrlcore.plots.theme import VERDICT_LABELS
 from xrlcore.sim.replay import Replay
-from xrlcore.text import escape_markdown
 
 
 def choose_stretch(replay: Replay, number: int) -> range:
@@ -129,63 +119,3 @@ def _filters(table: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:
         )
     rates = low or 0, float("inf") if high is None else high
     return decisions.search(table, verdicts, causes, nodes, rates)
-
-
-def show_hot_spots(run: Run, stretch: range) -> None:
-    if (table := _table(run, stretch)) is None:
-        return
-    network = run.open_policy().network
-    topology = network.topology
-    pairs, links = hotspots.by_pair(table), hotspots.by_link(table)
-    st.markdown(escape_markdown(hot_spots_sentence(network, pairs, links)))
-    if not pairs["rejected"].any():
-        st.info("Raise the load above, or try later requests, to see where the network gives way.")
-        return
-    by_link, by_pair, by_rate = st.columns(3, gap="medium")
-    with by_link:
-        st.markdown("**By bottleneck link**")
-        counts = dict(zip(links["link"], links["rejected"], strict=True))
-        badges = {link: f"{count:,}" for link, count in counts.items()}
-        show.picture(plots.link_map(topology, counts, badges), "link_map")
-        if counts:
-            caption = "Rejections whose tightest link it was. Thicker on the map is more."
-            show.chart(plots.link_chart(topology, links), caption, "rejections_by_link")
-    with by_pair:
-        st.markdown("**By node pair**")
-        show.picture(plots.pair_map(topology, pairs), "pair_map")
-        caption = "Both directions. The map joins the ends of the five worst pairs."
-        show.chart(plots.pair_chart(topology, pairs), caption, "rejections_by_pair")
-    with by_rate:
-        st.markdown("**By bit rate**")
-        caption = "A higher bit rate needs more adjacent slots."
-        show.chart(plots.bit_rate_chart(hotspots.by_bit_rate(table)), caption, "rejections_by_rate")
-    st.subheader("Which link is worth more spectrum?", anchor=False)
-    _ranking(run, links)
-
-
-def _ranking(run: Run, bottlenecks: pd.DataFrame) -> None:
-    replay = replace(run, interventions=()).replay()
-    network = replay.policy.network
-    if not (links := hotspots.worth_ranking(network, bottlenecks)):
-        st.markdown("No link was the bottleneck of any of these rejections.")
-        return
-    ranking = later(
-        ("ranking", replay.policy, run.trace and replay, links),
-        "Simulating the network with each link in turn unlimited",
-        lambda progress: hotspots.rank_links(replay, links, progress=progress),
-    )
-    if ranking is None:
-        return
-    st.markdown(escape_markdown(ranking_sentence(network, ranking)))
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        falls = {relief.link: relief.fall.mean for relief in ranking.links}
-        ranks = {r.link: f"#{at}" for at, r in enumerate(ranking.links, 1) if r.fall.low > 0}
-        show.picture(plots.link_map(network.topology, falls, ranks), "ranking_map")
-    with right:
-        show.chart(
-            ranking_chart(network, ranking),
-            ranking_method(network, ranking),
-            "link_ranking",
-            pd.DataFrame(ranking_rows(network, ranking)),
-        )

@@ -22,9 +22,9 @@ from xrlcore.sim.replay import Replay
 from xrlcore.sim.traffic import PoissonTraffic
 
 _SHORT_SECONDS = 0.12
-_SHORT_REJECTIONS = 800  # that a short simulation sees at the target, if there is time
+_SHORT_REJECTIONS = 1_500  # that a short simulation sees at the target, if there is time
 _LONGER = 6
-_MARGIN = 0.97  # the search aims this far under the target, since it favours lucky sets
+_MARGIN = 0.97  # after a set has failed on fresh traffic, the search aims this much lower still
 _ATTEMPTS = 3
 _USUAL_ROUNDS = 25  # of simulation, by which a search is about half done
 
@@ -70,9 +70,9 @@ def plan_upgrades(
     target: float,
     costs: Costs,
     progress: Progress = silent,
-    found: Callable[[Upgrades], object] = lambda upgrades: None,
+    found: Callable[[Upgrades, float], object] = lambda upgrades, blocking: None,
 ) -> Plan:
-    """`found` is told of each set that meets the target more cheaply than the one before."""
+    """`found` is told of the best upgrades so far, and roughly of their blocking."""
     target = check_target(target)
     short, long = _trials(runner, policy, target)
     links = runner.scenario.topology.links
@@ -116,9 +116,7 @@ def plan_upgrades(
         shares,
         found,
     )
-    # Nothing is bought for a network that meets the target as it is, however narrowly.
-    is_enough = runner.trace or search.long([()])[0] <= target
-    goal, best = target if is_enough else _MARGIN * target, Upgrades()
+    goal, best = target, Upgrades()
     for attempt in range(1, _ATTEMPTS + 1):
         best = search.cheapest(goal, best)
         plan = confirmed(search.in_order(best), attempt)

@@ -24,7 +24,7 @@ _PAIRED = 4  # of the links with the largest shares, each two are also tried tog
 _POOL = 14  # links that a cheaper set may add
 _CHEAPER_SETS = 72  # that are simulated at most
 _AT_A_TIME = 6
-_SLACK = 1.08  # a short simulation this close to the goal earns a long one
+_SLACK = 1.2  # a short simulation this close to the goal earns a long one
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Search:
     short: Callable[[Sequence[Upgrades]], list[float]]  # the blocking of each
     long: Callable[[Sequence[Upgrades]], list[float]]
     shares: Callable[[Upgrades], Mapping[int, float]]
-    found: Callable[[Upgrades], object]  # told of each new best set that meets the goal
+    found: Callable[[Upgrades, float], object]  # told of each step forward, and its blocking
     tried: dict[Upgrades, float] = field(default_factory=dict)  # briefly
     suspects: Counter[int] = field(default_factory=Counter)  # shares, over every set asked about
 
@@ -46,14 +46,14 @@ class Search:
             if better is None:
                 return best
             best = better
-        self.found(best)
+            self.found(best, self.tried[best])
         budget = _CHEAPER_SETS
         # Sets that were tried on the way may meet the goal too, and cost nothing to look at.
         batch = [one for one in self.tried if self._is_cheaper(one, best)]
         while True:
             if cheaper := self._meeting(batch, goal):
                 best = cheaper[0]
-                self.found(best)
+                self.found(best, self.tried[best])
             batch = self._likeliest(self._cheaper_than(best))[: min(_AT_A_TIME, budget)]
             if not batch:
                 return best
@@ -138,7 +138,8 @@ class Search:
             return matrix
 
         known, blocking = indicators(list(self.tried)), np.array(list(self.tried.values()))
-        falls = np.log(blocking + self.tried[()] / 100) - np.log(self.tried[()] * 1.01)
+        tiny = self.tried[()] / 100 + 1e-9  # a set may have blocked nothing
+        falls = np.log((blocking + tiny) / (self.tried[()] + tiny))
         ridge = known.T @ known + 0.1 * np.eye(len(fibres))
         effects = np.linalg.solve(ridge, known.T @ falls)
         return [sets[at] for at in np.argsort(indicators(sets) @ effects, kind="stable")]

@@ -7,13 +7,27 @@ from collections.abc import Sequence
 from xrlcore.network.topology import Topology
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.interventions import Intervention
-from xrlcore.text import plural
+from xrlcore.sim.scenario import Scenario
+from xrlcore.text import plural, some
 
 _LISTED = 2  # of the latest interventions; the others are counted
 
 
 def changes_sentence(run: Run) -> str:
     return f"Changed run: {_listed(run, run.interventions)}."
+
+
+def variation_sentence(usual: Scenario, varied: Scenario) -> str:
+    """The fibres and the doubled traffic by which a scenario differs from the usual one."""
+    topology = varied.topology
+    clauses = [
+        f"{plural(link.fibres, 'fibre')} on {topology.link_label(at)}"
+        for at, link in enumerate(topology.links)
+        if link != usual.topology.links[at]
+    ]
+    for name in varied.surge[len(usual.surge) :]:
+        clauses.append(f"the traffic of {topology.labels[topology.position(name)]} doubled")
+    return f"Changed network: {some(clauses, 3) or 'no difference'}."
 
 
 def left_behind_sentence(old: Run, new: Run) -> str:

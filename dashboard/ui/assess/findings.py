@@ -1,0 +1,97 @@
+"""An assessment's findings as they arrive, and the evidence behind one of them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ui import show, state
+from ui.background import later
+from xrlcore.assessment import text
+from xrlcore.assessment.assessment import FIRST_STAGE, STAGES, Assessment, begin
+from xrlcore.assessment.findings import Finding, findings
+from xrlcore.assessment.stored import runner_of
+from xrlcore.pipeline.runs import Run
+from xrlcore.report.assessment.questions import assessment_page, section
+from xrlcore.report.parts import Section
+from xrlcore.serving import Place
+from xrlcore.text import escape_markdown
+
+_BADGES = {
+    True: ":green-badge[:material/check: {}]",
+    False: ":red-badge[:material/close: {}]",
+    None: ":gray-badge[:material/question_mark: {}]",
+}
+
+
+def job_key(run: Run) -> Hashable:
+    """A run has a new replay whenever one of its files has changed."""
+    return run.replay(), *run.policy_names()
+
+
+def show_assessment(
+    run: Run, against: str | None, target: float, name: str | None, bar: DeltaGenerator
+) -> None:
+    """The finding with this `name`, or else all."""
+    body = st.container(gap="xsmall")  # so that the progress stands below what has arrived
+    assessment = _so_far(run, against)
+    if assessment is None:
+        return
+    if assessment.is_finished:
+        bar.download_button(
+            "Download",
+            partial(assessment_page, run, assessment, target),
+            "assessment.html",
+            "text/html",
+            help="The findings and their pictures, as one offline page.",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    with body:
+        for finding in findings(assessment, target):
+            if name in (None, finding.name):
+                _show_finding(run, finding, text.sentence(assessment, finding, target))
+            if name == finding.name:
+                show_evidence(section(assessment, finding, target))
+        st.caption(escape_markdown(f"{text.setting(run)} {text.method(assessment)}"))
+
+
+def show_evidence(found: Section) -> None:
+    """The first two parts side by side, and any others below."""
+    pair, rest = found.parts[:2], found.parts[2:]
+    for column, part in zip(st.columns(max(len(pair), 1), gap="medium"), pair, strict=False):
+        with column:
+            show.part(part)
+    for part in rest:
+        show.part(part)
+
+
+def _so_far(run: Run, against: str | None) -> Assessment | None:
+    key = "assess", job_key(run), against
+    assessment = later(
+        key,
+        FIRST_STAGE,
+        lambda progress: begin(runner_of(run, against), run.policy, against, None, progress),
+    )
+    for label, stage in STAGES.items():
+        further = assessment and later((key, label), label, partial(stage, assessment))
+        if further is None:
+            break
+        assessment = further
+    return assessment
+
+
+def _show_finding(run: Run, finding: Finding, sentence: str) -> None:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", border=True):
+        st.markdown(_BADGES[finding.passed].format(text.VERDICTS[finding.passed]), width=100)
+        st.markdown(f"**{text.QUESTIONS[finding.name].title}**", width=160)
+        st.markdown(escape_markdown(sentence), width="stretch")
+        st.page_link(
+            "app_pages/why.py",
+            label="See a decision",
+            icon=":material/troubleshoot:",
+            query_params=state.link_query(Place(finding.condition.run(run), finding.request)),
+        )

@@ -1,0 +1,44 @@
+"""A plan: what to buy, where it lies, and what each fibre brings."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import accumulate
+
+from xrlcore.assessment.text import bounds
+from xrlcore.assessment.upgrades.plan import Plan
+from xrlcore.assessment.upgrades.text import cost_text, plan_method, plan_sentence
+from xrlcore.plots.network_map import network_map
+from xrlcore.report.parts import Drawing, Part, Section, Table
+from xrlcore.text import percent
+
+_TITLE = "What to buy"
+
+
+def plan_section(plan: Plan) -> Section:
+    if not plan.upgrades:
+        return Section(_TITLE, plan_sentence(plan))
+    topology = plan.runner.scenario.topology
+    totals = accumulate(upgrade.cost for upgrade in plan.upgrades)
+    rows, badges = [], dict[int, str]()
+    for order, ((link, cost, tally), total) in enumerate(
+        zip(plan.upgrades, totals, strict=True), 1
+    ):
+        badges[link] = f"{badges[link]}, {order}" if link in badges else str(order)
+        rows.append(
+            {
+                "Order": str(order),
+                "Link": topology.link_label(link),
+                "Cost": cost_text(plan.costs, cost),
+                "In all": cost_text(plan.costs, total),
+                "Rejected": percent(tally.blocking),
+                "95% interval": bounds(tally.interval()),
+            }
+        )
+    widths = [1.0 if link in badges else 0.2 for link in range(len(topology.links))]
+    draw = partial(network_map, topology, widths, marked=badges)
+    parts: list[Part] = [
+        Drawing("upgrade-map", draw, "The links to upgrade, numbered in order."),
+        Table("upgrades", rows, plan_method(plan)),
+    ]
+    return Section(_TITLE, plan_sentence(plan), parts)
