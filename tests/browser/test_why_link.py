@@ -1,3 +1,4 @@
+from html import unescape
 from pathlib import Path
 
 from support.browser import settle
@@ -21,4 +22,4 @@ def test_a_rejection_on_live_opens_its_page_which_reloads_and_downloads(dashboar
     tab.get_by_role("button", name="Share").click()
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download as one offline page").click()
-    assert detail in Path(download.value.path()).read_text(encoding="utf-8")
+    assert detail in unescape(Path(download.value.path()).read_text(encoding="utf-8"))
