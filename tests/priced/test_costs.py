@@ -8,11 +8,7 @@ import pytest
 
 from xrlcore.diagnosis.costs import costs_of, link_prices
 from xrlcore.diagnosis.export import costs_json
-from xrlcore.diagnosis.text.costs import (
-    cost_rows,
-    fold,
-    option_label,
-)
+from xrlcore.diagnosis.text.costs import cost_rows, fold, option_label
 from xrlcore.errors import InputError
 from xrlcore.pipeline.subjects import make_policy
 from xrlcore.policies.cost.cheapest import UNIT

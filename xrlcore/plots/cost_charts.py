@@ -6,14 +6,7 @@ import altair as alt
 import pandas as pd
 
 from xrlcore.diagnosis.costs import Costs, Option
-from xrlcore.diagnosis.text.costs import (
-    TERMS,
-    amount,
-    fold,
-    option_label,
-    option_path,
-    phrase,
-)
+from xrlcore.diagnosis.text.costs import TERMS, amount, fold, option_label, option_path, phrase
 from xrlcore.plots.theme import NEUTRAL, REJECT, VERDICT_COLOURS
 
 TERM_COLOURS = dict(zip(TERMS, ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", REJECT), strict=True))

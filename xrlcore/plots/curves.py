@@ -9,9 +9,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from xrlcore.diagnosis.text.costs import (
-    amount,
-)
+from xrlcore.diagnosis.text.costs import amount
 from xrlcore.plots.theme import NEUTRAL, policy_colours
 from xrlcore.policies.cost.cheapest import NEVER, UNIT
 from xrlcore.policies.cost.priced import Priced

@@ -7,9 +7,7 @@ import math
 from xrlcore.diagnosis.blame import Placement
 from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.text.labels import (
-    place_label,
-)
+from xrlcore.diagnosis.text.labels import place_label
 from xrlcore.sim.features import route_label
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.text import plural
@@ -37,11 +35,11 @@ def blockers_sentence(diagnosis: Diagnosis, miss: Miss | None) -> str:
 def blocker_text(diagnosis: Diagnosis, lightpath: Lightpath, placement: Placement | None) -> str:
     """Where it lies, when it ends, and what else the policy could have done with it."""
     left = lightpath.end - diagnosis.moment.arrival
-    ends = "for good"
+    ends = "never ends"
     if left < math.inf:
-        ends = f"for {diagnosis.replay.traffic.time_text(left)}"
+        ends = f"ends in {diagnosis.replay.traffic.time_text(left)}"
     place = place_label(diagnosis.moment.policy.scenario, lightpath.slot, lightpath.width)
-    text = f"Holds {place} {ends}."
+    text = f"Holds {place}, and {ends}."
     if placement is None:
         return text
     if placement.clear:

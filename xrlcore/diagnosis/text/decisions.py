@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from xrlcore.diagnosis.text.labels import (
-    words,
-)
+from xrlcore.diagnosis.text.labels import words
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.network import Network
 from xrlcore.text import percent, plural

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from xrlcore.diagnosis.forks import Branch, Fork
-from xrlcore.diagnosis.text.labels import (
-    Row,
-)
+from xrlcore.diagnosis.text.labels import Row
 from xrlcore.intervals import Interval
 from xrlcore.sim.features import action_labels
 from xrlcore.sim.replay import Moment

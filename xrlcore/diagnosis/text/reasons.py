@@ -7,12 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore.attribution.shapley import Shapley
-from xrlcore.diagnosis.text.labels import (
-    Row,
-)
-from xrlcore.sim.features import (
-    action_labels,
-)
+from xrlcore.diagnosis.text.labels import Row
+from xrlcore.sim.features import action_labels
 from xrlcore.sim.records import FREE_PATH, Array
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural

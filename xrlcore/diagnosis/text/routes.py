@@ -6,14 +6,10 @@ from collections import Counter
 
 from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.text.labels import (
-    Row,
-    reach_label,
-    via_label,
-    words,
-)
+from xrlcore.diagnosis.text.labels import Row, reach_label, via_label, words
 from xrlcore.diagnosis.text.verdict import cause_text
 from xrlcore.sim.features import route_label
+from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 
 
@@ -56,3 +52,10 @@ def route_sentence(diagnosis: Diagnosis, x: int) -> str:
         return f"{route} cannot be used: {cause}."
     fits = ", and fits" if check.fits else ""
     return f"{route} needs {plural(check.needed, 'adjacent slot')}{fits}: {cause}."
+
+
+def by_hand_sentence(moment: Moment) -> str:
+    route = moment.placed[0].route
+    if route in moment.routes:
+        return f"This is the policy's {route_label(moment.routes.index(route))}."
+    return "This route is not among the policy's candidates."

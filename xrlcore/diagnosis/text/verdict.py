@@ -7,12 +7,7 @@ from typing import NamedTuple
 
 from xrlcore.diagnosis.causes import RouteCheck
 from xrlcore.diagnosis.obstacles import Obstacles
-from xrlcore.diagnosis.text.labels import (
-    mode_label,
-    path_label,
-    place_label,
-    request_label,
-)
+from xrlcore.diagnosis.text.labels import mode_label, path_label, place_label, request_label
 from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment

@@ -6,11 +6,7 @@ from dataclasses import replace
 
 from xrlcore.diagnosis.diagnosis import early_step
 from xrlcore.diagnosis.text.changes import released_label
-from xrlcore.diagnosis.text.labels import (
-    path_label,
-    request_label,
-    words,
-)
+from xrlcore.diagnosis.text.labels import path_label, request_label, words
 from xrlcore.diagnosis.what_if import what_ifs
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.features import route_label
@@ -27,7 +23,8 @@ def what_if_sentence(run: Run, number: int) -> str | None:
             count = plural(len(earlier), "intervention")
             return f"This run includes {count}, from request {min(earlier):,} on."
         if number == 0 and any(event.at == 0 for event in run.interventions):
-            return "This is a demand of your own, at time 0: only the inventory is lit."
+            lit = "only the inventory" if run.open_scenario().lightpaths else "nothing"
+            return f"This is a demand of your own, at time 0: {lit} is lit."
         return None
     others = tuple(event for event in run.interventions if event not in events)
     original = replace(run, interventions=others).replay().moment(number)

@@ -9,7 +9,7 @@ from xrlcore.diagnosis.text.blame import blame_sentence
 from xrlcore.diagnosis.text.blockers import blocker_text, blockers_sentence
 from xrlcore.diagnosis.text.labels import lightpath_label
 from xrlcore.diagnosis.text.remedies import advice
-from xrlcore.diagnosis.text.routes import route_sentence
+from xrlcore.diagnosis.text.routes import by_hand_sentence, route_sentence
 from xrlcore.diagnosis.text.what_if import early_note, what_if_sentence
 from xrlcore.diagnosis.what_if import released
 from xrlcore.plots.miss import route_map, stacked_spectra
@@ -34,7 +34,7 @@ def pictures(findings: Findings, choices: Choices) -> Section | None:
     diagnosis, moment = findings.diagnosis, findings.diagnosis.moment
     x: int | None = _route(findings, choices)
     if moment.by_hand:
-        x, sentence = None, ""
+        x, sentence = None, by_hand_sentence(moment)
     elif diagnosis.checks:
         sentence = route_sentence(diagnosis, _route(findings, choices))
     else:
