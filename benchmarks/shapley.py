@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from benchmarks.measure import heading, row
-from xrlcore import Run
+from xrlcore import Run, explanations
 from xrlcore.attribution.dataset import TEST_SEEDS, collect_decisions
 from xrlcore.attribution.shapley import explainer_of
 from xrlcore.diagnosis.hotspots import rank_links
@@ -47,10 +47,13 @@ def gain_correlation(run: Run) -> float:
 
 
 def main() -> None:
-    heading("Own values", ["Agent", "Median cosine with Kernel SHAP", "Lowest"])
+    heading("Own values", ["Agent", "Cosine with Kernel SHAP", "Surrogate: cosine", "Same top"])
     for run in Run("operator", "masked"), Run("operator", "allowed"), Run("paper", "allowed"):
         cosines = cosines_with_shap(run.open_policy(), rows=15, states=500, coalitions=1_000)
-        row(f"{run.scenario} {run.policy}", f"{np.median(cosines):.3f}", f"{min(cosines):.3f}")
+        imitated = explanations(run, "action").against(run.open_policy())
+        assert imitated
+        figures = f"{np.median(cosines):.3f}", f"{imitated.cosine:.2f}", f"{imitated.same_top:.0%}"
+        row(f"{run.scenario} {run.policy}", *figures)
     heading("Link shares", ["Policy on `operator`", "Correlation with the gain from relief"])
     for policy in "masked", "ksp-ff":
         row(policy, f"{gain_correlation(Run('operator', policy)):.2f}")

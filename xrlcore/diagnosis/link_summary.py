@@ -69,8 +69,6 @@ def sample_sizes(run: Run) -> tuple[int, ...]:
 def mostly_had_room(run: Run) -> bool:
     """Whether the policy's choices, and not the links, are behind most of its rejections."""
     replay = run.replay()
-    if replay.traffic.length == 0:
-        return False
     start = replay.traffic.warm_up
     verdicts = replay.log(start, start + _GLANCE).decisions["verdict"]
     counts = np.bincount(verdicts, minlength=len(VERDICTS))

@@ -28,7 +28,7 @@ from xrlcore.sim.policy import Policy
 ON_DEMAND = StudySettings(variants=(), rows=45_000, explained_rows=1_000)
 """Small enough to wait for. One family is fitted, by default this one:"""
 QUICKEST_FAMILY = "lightgbm"
-_FIRST_LOOK = 2_800  # explained rows times features: a hundred rows at k = 5
+_FIRST_LOOK = 1_800  # explained rows times features: 64 rows at k = 5
 
 _Kept = Path | tuple[tuple[str, bytes], ...]  # a step's files: their folder, or their contents
 

@@ -17,6 +17,7 @@ from xrlcore.attribution.explanations import Explanations
 from xrlcore.diagnosis.link_summary import link_summary, mostly_had_room, sample_sizes
 from xrlcore.diagnosis.text import link_summary as link_text
 from xrlcore.diagnosis.text.changes import changes_sentence
+from xrlcore.errors import InputError
 from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence, link_swarm
@@ -46,7 +47,7 @@ def summary_view(run: Run) -> None:
                 "Rejections",
                 "plot",
                 _PLOTS,
-                "room" if mostly_had_room(run) else "link",
+                _leading_plot(run),
                 widget=st.segmented_control,
                 format_func=_PLOTS.__getitem__,
                 required=True,
@@ -63,6 +64,13 @@ def summary_view(run: Run) -> None:
         _by_link(runs, top)
     else:
         _by_feature(runs, method, action, top, by_route, with_room=plot == "room")
+
+
+def _leading_plot(run: Run) -> str:
+    try:
+        return "room" if mostly_had_room(run) else "link"
+    except InputError:  # it cannot run here, but its study may hold its values
+        return "feature"
 
 
 def links_view(run: Run) -> None:

@@ -201,8 +201,10 @@ def maturity(measured: Measurements, choices: Choices) -> list[Section]:
     )
     answer = f"At {late}, {name} leans most on “{labels[weight[late].argmax()]}”."
     if early != late:
+        top = weight[early].argmax()
+        before = "the same" if top == weight[late].argmax() else f"“{labels[top]}”"
         answer += (
-            f" At {early} it was “{labels[weight[early].argmax()]}”; the two rankings correlate "
+            f" At {early} it was {before}; the two rankings correlate "
             f"at {rank_agreement(weight[early], weight[late]) or 0:.2f}."
         )
     accuracy = span((seed.accuracy for seeds in stages.values() for seed in seeds), ".0%")
