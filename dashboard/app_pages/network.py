@@ -16,6 +16,7 @@ from xrlcore.plots.explorer import (
     route_table,
     scenario_facts,
 )
+from xrlcore.plots.spectrum import MOST_INVENTORY_LINKS, inventory_heatmap
 from xrlcore.plots.theme import route_colour
 from xrlcore.sim.facts import real_network_facts
 from xrlcore.sim.scenario import Scenario
@@ -37,6 +38,15 @@ def choose_request(scenario: Scenario) -> tuple[int, int, float]:
     highest = max(1.0, *(rate for rate, _ in scenario.bit_rates))
     rate = fields.number("Gb/s", "gbps", highest, 1e-3, MAX_BIT_RATE, format="%g", width=100)
     return labels.index(src), labels.index(dst), rate
+
+
+def show_inventory(scenario: Scenario) -> None:
+    st.markdown("#### What is lit at the start", anchors=False)
+    show.picture(inventory_heatmap(scenario), "inventory")
+    caption = "Each bar is a lightpath; hover for its name. Hatched spectrum is reserved."
+    if len(scenario.topology.links) > MOST_INVENTORY_LINKS:
+        caption += f" These are the {MOST_INVENTORY_LINKS} fullest links."
+    st.caption(caption)
 
 
 def explore(bar: DeltaGenerator) -> None:
@@ -84,9 +94,13 @@ def explore(bar: DeltaGenerator) -> None:
     with picture:
         st.iframe(explorer(topology, {x - 1: routes[x - 1] for x in shown}), height=440)
     with facts:
-        st.caption("Scroll to zoom, drag to move, and double-click to fit. Lengths are in km.")
+        st.caption(
+            "Scroll to zoom, drag to move, and double-click to fit. Lengths are in km; hover over a link for one that is left out."
+        )
         st.markdown(f"**{escape_markdown(topology.name)}** has {describe(topology)}.")
         notes(scenario_facts(scenario, with_traffic=not public))
+    if scenario.lightpaths or scenario.reserved:
+        show_inventory(scenario)
     with st.expander("All links, what is on them, and how the files were read"):
         notes(topology.notes if public else [*real_network_facts(scenario), *run.file_notes()])
         show.table(link_table(topology), "The download reads back as a topology.", "links")

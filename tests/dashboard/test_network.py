@@ -4,12 +4,13 @@ import re
 import networkx as nx
 import pytest
 
-from support.pages import finish, open_page, text_of
+from support.pages import finish, open_page, pictures, text_of
 from xrlcore.network.readers import read_topology
 from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.explorer import explorer, link_table
 from xrlcore.plots.export import to_csv
+from xrlcore.sim.presets import load_scenario
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "[href](http://example.com)", "=1+1"]
 
@@ -94,6 +95,12 @@ def test_names_stay_text_in_the_explorer_and_its_table(tmp_path):
     assert b",=" not in (tmp_path / "links.csv").read_bytes()
     again = read_topology(tmp_path / "links.csv")
     assert (again.labels, again.links) == (topology.labels, topology.links)
+
+
+def test_explore_shows_what_is_lit():
+    picture = pictures(open_page("network", scenario="carrier", policy="ksp-ff"))
+    assert all(f"<title>{row.name}: " in picture for row in load_scenario("carrier").lightpaths)
+    assert 'class="reserved"' in picture
 
 
 def test_explore_opens_a_public_network():

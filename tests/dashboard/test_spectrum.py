@@ -7,7 +7,7 @@ import pytest
 
 from support.plain_network import real_scenario
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots import spectrum
+from xrlcore.plots import lightpath_bars, spectrum
 from xrlcore.plots.live_view import live_view
 from xrlcore.plots.route_table import Side
 
@@ -21,7 +21,7 @@ def cells(markup):
 @pytest.mark.parametrize("most_bars", [6000, 0])
 @pytest.mark.parametrize("seed", range(4))
 def test_each_lit_or_reserved_slot_of_each_fibre_is_painted(seed, most_bars, monkeypatch):
-    monkeypatch.setattr(spectrum, "_MOST_BARS", most_bars)
+    monkeypatch.setattr(lightpath_bars, "_MOST_BARS", most_bars)
     moment = Run(real_scenario(seed), "ksp-ff").replay().moment(60)
     network, free = moment.network, moment.after.spectrum().free
     links = range(len(network.topology.links))
@@ -32,7 +32,7 @@ def test_each_lit_or_reserved_slot_of_each_fibre_is_painted(seed, most_bars, mon
         for fibre in range(network.topology.links[link].fibres)
         for grid in network.grids_of(link)
     ]
-    tops = [top for top, _ in spectrum._Lanes(network, links).by_fibre_and_grid.values()]
+    tops = [top for top, _ in lightpath_bars.Lanes(network, links).by_fibre_and_grid.values()]
     assert tops == sorted(set(tops))
     reserved, lit = [], []
     for top, (fibre, grid) in zip(tops, lanes, strict=True):

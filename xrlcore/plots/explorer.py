@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from xrlcore.network.positions import node_positions
+from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.plots.theme import NEUTRAL, route_colour
 from xrlcore.sim.features import route_label
@@ -35,8 +35,8 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
     size = max(1.0, len(labels) / 60) ** 0.5
     graph = Network(directed=True)  # an undirected one searches all its edges for each new one
     points = node_positions(topology, 700 * size, 350 * size)
-    if not few:  # names are wide, so a crowded network is drawn wider than it is
-        points = points * [min(700 * size / max(np.ptp(points[:, 0]), 1), 2), 1]
+    # Names are wide, so a narrow network is drawn wider than it is.
+    points = points * [min(700 * size / max(np.ptp(points[:, 0]), 1), 1.8), 1]
     for at, (x, y) in enumerate(points.tolist()):
         about = f"{labels[at]} (id {topology.nodes[at].id})"
         colour, radius = (route_colour(0), 10) if at in ends else (NEUTRAL, 6 if few else 4)
@@ -59,13 +59,22 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
     for index, link in enumerate(topology.links):
         length = f"{link.km:,.0f}"
         about = f"{topology.link_label(index)}: {length} km"
-        graph.add_edge(link.a, link.b, arrows="", title=about, label=length if few else "")
+        is_written = few and not _is_under_a_name(
+            points[[link.a, link.b]].mean(axis=0), points, labels
+        )
+        graph.add_edge(link.a, link.b, arrows="", title=about, label=length if is_written else "")
     # pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML.
     graph.templateEnv.loader = ChoiceLoader(
         [PackageLoader("xrlcore.plots"), PackageLoader("pyvis")]
     )
     graph.path = "explorer.html"
     return str(graph.generate_html())
+
+
+def _is_under_a_name(spot: Points, points: Points, labels: Sequence[str]) -> bool:
+    """A name is written about 24 units below its node. Half a length would read as another one."""
+    across, down = np.abs(spot - points - [0, 24]).T
+    return bool(((across < [3.6 * len(label) + 14 for label in labels]) & (down < 13)).any())
 
 
 def describe(topology: Topology) -> str:

@@ -64,7 +64,7 @@ def route_map(sides: Sequence[Side]) -> Markup:
     for side in sides:
         if (taken := side.moment.route) and not side.check_of(taken):
             routes.append(DrawnRoute(taken.nodes, NEUTRAL, "Placed by hand", chosen=True))
-    use = link_use(moment).tolist() if len(sides) == 1 else None
+    use = link_use(moment.after).tolist() if len(sides) == 1 else None
     return network_map(
         moment.network.topology,
         use,

@@ -15,9 +15,10 @@ from markupsafe import Markup
 from xrlcore.diagnosis.causes import RouteCheck, check_route
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.text.labels import path_label, place_label
+from xrlcore.plots.lightpath_bars import lightpath_titles
 from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import axis_ticks, lightpath_titles, link_use
+from xrlcore.plots.spectrum import axis_ticks, link_use
 from xrlcore.plots.theme import VERDICT_COLOURS, route_colour
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.spectrum import free_blocks
@@ -28,7 +29,7 @@ _AROUND = 8  # slots on each side of the place, in the close-up
 def route_map(obstacles: Obstacles, x: int | None) -> Markup:
     """One route over each link's share of the rejection; without shares, over the links' use."""
     moment, network, (check, colour) = obstacles.moment, obstacles.network, _route(obstacles, x)
-    shares, use = obstacles.shares.by_link, link_use(moment)
+    shares, use = obstacles.shares.by_link, link_use(moment.after)
     notes = [f"{used:.0%} used" for used in use]
     for link, share in shares.items():
         notes[link] += f", {share:.1%} of the rejection"
@@ -117,7 +118,8 @@ def _lightpaths(
         for owner in np.unique(holders[holders >= 0]).tolist():
             rows_of[owner].append(row)
     records = occupancy.records[list(rows_of)]
-    titles = lightpath_titles(obstacles.moment, records)
+    moment = obstacles.moment
+    titles = lightpath_titles(moment.policy.scenario, moment.after.network, records)
     places = records[["request", "slot", "width"]].tolist()
     return [
         {
