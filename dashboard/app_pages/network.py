@@ -95,7 +95,8 @@ def explore(bar: DeltaGenerator) -> None:
         st.iframe(explorer(topology, {x - 1: routes[x - 1] for x in shown}), height=440)
     with facts:
         st.caption(
-            "Scroll to zoom, drag to move, and double-click to fit. Lengths are in km; hover over a link for one that is left out."
+            "Scroll to zoom, drag to move, and double-click to fit. Lengths are in km; "
+            "hover over a link for one that is left out."
         )
         st.markdown(f"**{escape_markdown(topology.name)}** has {describe(topology)}.")
         notes(scenario_facts(scenario, with_traffic=not public))

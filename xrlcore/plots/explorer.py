@@ -59,9 +59,8 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
     for index, link in enumerate(topology.links):
         length = f"{link.km:,.0f}"
         about = f"{topology.link_label(index)}: {length} km"
-        is_written = few and not _is_under_a_name(
-            points[[link.a, link.b]].mean(axis=0), points, labels
-        )
+        middle = points[[link.a, link.b]].mean(axis=0)
+        is_written = few and not _is_under_a_name(middle, points, labels)
         graph.add_edge(link.a, link.b, arrows="", title=about, label=length if is_written else "")
     # pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML.
     graph.templateEnv.loader = ChoiceLoader(
