@@ -24,7 +24,7 @@ def absence(found: Explanations, action: int, with_room: bool = False) -> str:
     """Why there is nothing to plot for an action, or nothing if there is."""
     name = action_labels(found.k)[action]
     if with_room and not found.rows.had_room.any():
-        return "It rejected no request that had room."
+        return "None of the explained rejections had room."
     if action in found.classes and found.importance(action).sum() > _NEGLIGIBLE:
         return ""
     labels = found.rows.labels(found.target)
@@ -79,10 +79,11 @@ def rarity(found: Explanations, action: int) -> str:
     )
 
 
-def rejections(found: Explanations) -> str:
+def rejections(found: Explanations, with_room: bool = False) -> str:
     """How far the plot for Reject is about the policy, and how far about the network."""
     rejected = found.weights[found.rows.rejected].sum()
     had_room = found.weights[found.rows.had_room].sum()
     if not had_room:
-        return "None of these rejections had room." if rejected else ""
-    return f"{percent(had_room / rejected)} of its rejections had room."
+        return "None of the explained rejections had room." if rejected else ""
+    shown = f" ({found.rows.had_room.sum():,} explained here)" if with_room else ""
+    return f"{percent(had_room / rejected)} of its rejections had room{shown}."

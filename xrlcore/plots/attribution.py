@@ -65,7 +65,7 @@ def force_plot(
     lines = alt.Scale(domain=[-below - 1, above + 2], nice=False)
 
     def x(field: str) -> alt.X:
-        return alt.X(f"{field}:Q", scale=scale, title=axis, axis=alt.Axis(grid=False))
+        return alt.X(f"{field}:Q", scale=scale, title=axis, axis=alt.Axis(grid=False, tickCount=8))
 
     def y(field: str) -> alt.Y:
         return alt.Y(f"{field}:Q", scale=lines, axis=None)
@@ -136,7 +136,7 @@ def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt
     average = alt.Chart(pd.DataFrame({"at": [base]})).mark_rule(color=NEUTRAL, strokeDash=[4, 3])
     layers = [
         chart.mark_bar().encode(alt.X("start:Q", scale=scale, title=axis), x2="end:Q"),
-        chart.mark_text(align="left", dx=4).encode(
+        chart.mark_text(align="left", dx=4, fontSize=12).encode(
             x="right:Q", text=alt.Text("push:Q", format="+.2f")
         ),
         average.encode(x="at:Q"),

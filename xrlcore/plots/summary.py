@@ -120,7 +120,7 @@ def beeswarm(
         feature = int(colour_by[column])
         levels, which = np.unique(features[rows, feature], return_inverse=True)
         said = np.array([columns.describe(feature, level, node_labels) for level in levels])[which]
-        shade = _shades(features[rows, feature], blocked[rows, column])
+        shade = _shades(features[:, feature], blocked[:, column])[rows]
         parts.append(
             decisions.assign(
                 feature=names[column],

@@ -55,7 +55,7 @@ def summary_view(run: Run) -> None:
             )
         top = _choose_rows()
         if plot == "link":
-            st.caption(_HOW_TO_READ_LINKS, width="stretch")
+            st.caption(_HOW_TO_READ_LINKS, width=620)
         else:
             help_text = "Features that say the same thing share credit arbitrarily."
             by_route = fields.toggle("Sum by route", "by_route", help=help_text)
@@ -77,7 +77,7 @@ def links_view(run: Run) -> None:
     """For a policy that reads no features."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         top = _choose_rows()
-        st.caption(_HOW_TO_READ_LINKS, width="stretch")
+        st.caption(_HOW_TO_READ_LINKS, width=620)
     _by_link([run], top)
 
 
@@ -110,7 +110,7 @@ def _by_feature(
         chart = beeswarm(found, action, scenario.topology.labels, top, by_route, with_room)
         caption = trust(found, peer, action)
         if action == scenario.k:
-            caption = f"{captions.rejections(found)} {caption}"
+            caption = f"{captions.rejections(found, with_room)} {caption}"
         _open(_clicked(chart, caption, f"summary_{file}"), peer, found, action)
     if is_drawn:
         dot = "rejection that had room" if with_room else "decision"

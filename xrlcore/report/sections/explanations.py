@@ -42,7 +42,7 @@ def _by_feature(
         f"{captions.trust(found)}"
     )
     if action == found.k:
-        caption += f" {captions.rejections(found)}"
+        caption += f" {captions.rejections(found, with_room)}"
     chart = Chart(f"shap-{action}", beeswarm(found, action, nodes, with_room=with_room), caption)
     return f"For {about}, {captions.main_driver(found, action, with_room=with_room)}", chart
 
