@@ -93,6 +93,7 @@ def test_choices_change_the_view(page, home):
     finish(app.selectbox("family").select("xgboost").run())
     finish(app.selectbox("target").select("action").run())
     assert "from XGBoost, imitating what the policy chose" in text_of(app)
+    assert "own probabilities" not in text_of(app)  # a study of format 1 has only surrogates
 
 
 def test_the_report_is_offline_and_says_what_the_page_says(xrl, xrl_json, tmp_path):
@@ -185,6 +186,8 @@ def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home):
     assert f"the decisions of {ODD_NAME}" in text_of(app)
     shown = [*(element.value for element in app.markdown), app.table[0].value.to_csv()]
     assert not any(ODD_NAME in text for text in shown)
+    assert "each policy's own probabilities" in text_of(app)
+    assert "by the paper's method" in text_of(finish(app.toggle("surrogate").set_value(True).run()))
     source = study_page(Measurements(Run("own")))
     assert "<img" not in source
     assert f"Source is {ODD_NAME}" in html.unescape(source)
