@@ -10,6 +10,7 @@ import pandas as pd
 from xrlcore.plots.theme import NEUTRAL, REJECT, policy_colours
 
 _INK = "currentColor"  # follows the page into dark mode
+_WIDTH = 320  # in a file, where two stand side by side; a page stretches them
 _RATES = ("blocking", "low", "high", "baseline")
 
 
@@ -31,28 +32,36 @@ def _target_line(target: float, side: str) -> list[alt.Chart]:
 
 def _series(policy: str, baseline: str) -> alt.Color:
     scale = alt.Scale(domain=[policy, baseline], range=[*policy_colours([policy]), NEUTRAL])
-    return alt.Color("policy:N", scale=scale, legend=alt.Legend(orient="bottom", title=None))
+    legend = alt.Legend(orient="bottom", title=None, symbolStrokeWidth=0, labelFontSize=12)
+    return alt.Color("policy:N", scale=scale, legend=legend)
 
 
 def against_target(
     rows: pd.DataFrame, target: float, policy: str, baseline: str | None = None
 ) -> alt.LayerChart:
-    """For each `label`: a bar of `blocking`, whiskers from `low` to `high`, and any `baseline`."""
+    """For each `label`: a bar of `blocking`, whiskers from `low` to `high`, and the `baseline`.
+
+    Without a baseline, the labels are policies.
+    """
     names = alt.Axis(labelLimit=230, labelOverlap=False, labelFontSize=12)
     chart = alt.Chart(rows).encode(
         alt.Y("label:N", sort=list(rows["label"]), title=None, axis=names), tooltip=_tooltip(rows)
     )
     x = alt.X("blocking:Q", title="Requests rejected", axis=alt.Axis(format="~%", tickCount=6))
-    layers = [chart.mark_bar(size=14, color=policy_colours([policy])[0]).encode(x)]
     if baseline:
         colour = _series(policy, baseline)
         own = chart.transform_calculate(policy=alt.expr.toString(policy))
         other = chart.transform_calculate(policy=alt.expr.toString(baseline))
         diamond = other.mark_point(shape="diamond", filled=True, size=110, opacity=1, stroke=_INK)
         layers = [own.mark_bar(size=14).encode(x, colour), diamond.encode(colour, x="baseline:Q")]
+    else:
+        scale = alt.Scale(domain=list(rows["label"]), range=policy_colours(rows["label"]))
+        layers = [chart.mark_bar(size=14).encode(x, alt.Color("label:N", scale=scale, legend=None))]
     whiskers = chart.mark_rule(color=_INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
     height = 22 * len(rows) + (110 if baseline else 75)
-    return alt.layer(*layers, whiskers, *_target_line(target, "x")).properties(height=height)
+    return alt.layer(*layers, whiskers, *_target_line(target, "x")).properties(
+        width=_WIDTH, height=height
+    )
 
 
 def pair_matrix(rows: pd.DataFrame, nodes: Sequence[str], target: float) -> alt.LayerChart:
@@ -73,7 +82,7 @@ def pair_matrix(rows: pd.DataFrame, nodes: Sequence[str], target: float) -> alt.
     return alt.layer(
         chart.mark_rect(color=REJECT, stroke=NEUTRAL, strokeWidth=0.5).encode(shade),
         over.mark_text(color=_INK, fontSize=12).encode(text="percent:N"),
-    ).properties(height=21 * len(nodes) + 110)
+    ).properties(width=_WIDTH, height=19 * len(nodes) + 105)
 
 
 def over_time(
@@ -84,7 +93,8 @@ def over_time(
     line = line.encode(
         alt.X("period:Q", title=unit, axis=alt.Axis(tickMinStep=1), scale=alt.Scale(nice=False)),
         alt.Y("blocking:Q", title="Requests rejected", axis=alt.Axis(format="~%")),
-        _series(policy, baseline),
+        _series(policy, baseline).legend(orient="bottom", title=None),
+        alt.StrokeDash("policy:N", sort=[policy, baseline]),  # both may be grey
         tooltip=_tooltip(rows),
     )
-    return alt.layer(line, *_target_line(target, "y")).properties(height=340)
+    return alt.layer(line, *_target_line(target, "y")).properties(width=_WIDTH, height=340)

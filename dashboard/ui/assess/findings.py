@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -16,7 +16,7 @@ from xrlcore.assessment.findings import Finding, findings
 from xrlcore.assessment.stored import runner_of
 from xrlcore.pipeline.runs import Run
 from xrlcore.report.assessment.questions import assessment_page, section
-from xrlcore.report.parts import Section
+from xrlcore.report.parts import Drawing, Part, Section
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown
 
@@ -55,18 +55,21 @@ def show_assessment(
             if name in (None, finding.name):
                 _show_finding(run, finding, text.sentence(assessment, finding, target))
             if name == finding.name:
-                show_evidence(section(assessment, finding, target))
+                _show_evidence(section(assessment, finding, target))
         st.caption(escape_markdown(f"{text.setting(run)} {text.method(assessment)}"))
 
 
-def show_evidence(found: Section) -> None:
-    """The first two parts side by side, and any others below."""
-    pair, rest = found.parts[:2], found.parts[2:]
-    for column, part in zip(st.columns(max(len(pair), 1), gap="medium"), pair, strict=False):
+def side_by_side(parts: Sequence[Part]) -> None:
+    for column, part in zip(st.columns(len(parts), gap="medium"), parts, strict=True):
         with column:
             show.part(part)
-    for part in rest:
-        show.part(part)
+
+
+def _show_evidence(found: Section) -> None:
+    side_by_side([part for part in found.parts if isinstance(part, Drawing)])
+    for part in found.parts:
+        if not isinstance(part, Drawing):
+            show.part(part)
 
 
 def _so_far(run: Run, against: str | None) -> Assessment | None:

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ui import state
-from ui.assess.findings import job_key, show_evidence
+from ui.assess.findings import job_key, side_by_side
 from ui.background import later
 from ui.uploads import upload
 from xrlcore.assessment.stored import runner_of
@@ -38,12 +38,13 @@ def show_plan(run: Run, target: float, bar: DeltaGenerator) -> None:
             return
         found = plan_section(plan)
         st.markdown(f"##### {escape_markdown(found.answer)}", anchors=False)
-    with evidence:
-        if plan.upgrades and st.button(
-            "Watch the upgraded network", type="primary", icon=":material/play_arrow:"
-        ):
-            state.open_page("live", Place(plan.condition.run(run)))
-        show_evidence(found)
+    if plan.upgrades:
+        with evidence:
+            if st.button(
+                "Watch the upgraded network", type="primary", icon=":material/play_arrow:"
+            ):
+                state.open_page("live", Place(plan.condition.run(run)))
+            side_by_side(found.parts)
 
 
 def _plan(run: Run, target: float, costs: Costs) -> Plan | None:

@@ -178,7 +178,7 @@ def _best_policy(assessment: Assessment, target: float) -> list[Part]:
     assert assessment.rivals
     assert assessment.unfragmented
     tallies = dict(list(assessment.rivals.tallies.items())[:_RIVALS])
-    tallies[f"{assessment.policy} (assessed)"] = assessment.usual.own
+    tallies[assessment.policy] = assessment.usual.own
     ranked = sorted(tallies.items(), key=lambda item: item[1].blocking)
     rows = [_row(name, tally.interval()) for name, tally in ranked]
     rows.insert(0, _row("Without fragmentation", assessment.unfragmented.interval()))
