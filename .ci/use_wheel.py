@@ -13,6 +13,7 @@ PAGES = {
     "": "Why was this request rejected?",
     "live": "Spectrum.",
     "why": "Route 1",
+    "assess": "Who is refused?",
     "compare": "masked",
     "explain": "of the push",
     "network": "22 links",

@@ -55,7 +55,7 @@ def show_figures(study: Study | None) -> None:
     for leader in found:
         if leader.rival:
             show_contest(leader, leader.rival, plural(study.scenario.k, "route"))
-    if effect := route_list_effect(measured):
+    if effect := route_list_effect(measured, found[0].policy):
         st.markdown(escape_markdown(route_list_sentence(effect)))
     accuracy = lowest_accuracy(measured)
     imitation = (

@@ -41,14 +41,17 @@ def setting(run: Run) -> str:
 
 
 def method(assessment: Assessment) -> str:
-    trace, requests = assessment.runner.trace, assessment.trial.requests
-    if trace:
-        rows = "all" if requests == trace.length else "the first"
-        rest = f"and the first {assessment.requests_each:,} with each link cut"
-        counted = f"{rows} {plural(requests, 'request')} of the trace, {rest}"
+    trace, usual, each = (
+        assessment.runner.trace,
+        sum(assessment.usual.own.offered),
+        assessment.requests_each,
+    )
+    if not trace:
+        counted = f"{usual:,}, and {each:,} for each cut and each change of traffic"
     else:
-        rest = f"and {assessment.requests_each:,} for each cut and each change of traffic"
-        counted = f"{plural(requests, 'request')}, {rest}"
+        counted = f"{'all' if usual == trace.length else 'the first'} {usual:,} of the trace"
+        if each < usual:
+            counted += f", and only the first {each:,} for each cut"
     return (
         f"{assessment.policy} and {assessment.baseline} met the same requests: {counted}. "
         "Intervals are 95%, widened to allow for picking the worst of many."
@@ -84,7 +87,12 @@ def period_label(runner: Runner, key: int) -> str:
 
 def _target(assessment: Assessment, target: float) -> str:
     own, baseline = assessment.usual
-    where = {True: "within", False: "over", None: "too close to"}[meets([own.interval()], target)]
+    verdicts = {
+        True: "which is within",
+        False: "which is over",
+        None: "which may be either side of",
+    }
+    where = verdicts[meets([own.interval()], target)]
     if is_lower(own, baseline):
         comparison = f"{assessment.baseline} rejects more"
     elif is_lower(baseline, own):
@@ -93,7 +101,7 @@ def _target(assessment: Assessment, target: float) -> str:
         comparison = f"{assessment.baseline} is not clearly different"
     return (
         f"{assessment.policy} rejects {percent(own.blocking)} of requests "
-        f"({bounds(own.interval())}), which is {where} the target of {target_text(target)}. "
+        f"({bounds(own.interval())}), {where} the target of {target_text(target)}. "
         f"{comparison}: {percent(baseline.blocking)}."
     )
 
@@ -227,7 +235,7 @@ def _remedy(own: Tally, name: str, best: Tally, ideal: Tally, target: float) -> 
         return "Whether the target needs more fibre is too close to tell."
     if ideal.blocking <= target:
         return "No policy at hand is known to meet the target, but a better one might."
-    return "The target very likely needs more fibre, whatever the policy."
+    return "No policy is likely to meet the target until the network is upgraded."
 
 
 class Question(NamedTuple):

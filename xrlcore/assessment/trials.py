@@ -42,7 +42,7 @@ class Condition(NamedTuple):
         """The run that replays the first stream of a trial in this condition."""
         run, scenario = usual, self.scenario(usual.open_scenario())
         if self.load_factor != 1:
-            run = run.at_load(scenario.load)
+            run = _overriding(run, f"load={scenario.load:g}")
         if self.surge is not None:
             run = _overriding(run, f"surge={_as_toml(scenario.surge)}")
         if self.upgrades:

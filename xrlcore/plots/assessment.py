@@ -47,7 +47,7 @@ def against_target(
     chart = alt.Chart(rows).encode(
         alt.Y("label:N", sort=list(rows["label"]), title=None, axis=names), tooltip=_tooltip(rows)
     )
-    x = alt.X("blocking:Q", title="Requests rejected", axis=alt.Axis(format="~%", tickCount=6))
+    x = alt.X("blocking:Q", title="Requests rejected", axis=alt.Axis(format="~%", tickCount=5))
     if baseline:
         colour = _series(policy, baseline)
         own = chart.transform_calculate(policy=alt.expr.toString(policy))
@@ -93,7 +93,7 @@ def over_time(
     line = line.encode(
         alt.X("period:Q", title=unit, axis=alt.Axis(tickMinStep=1), scale=alt.Scale(nice=False)),
         alt.Y("blocking:Q", title="Requests rejected", axis=alt.Axis(format="~%")),
-        _series(policy, baseline).legend(orient="bottom", title=None),
+        _series(policy, baseline).legend(orient="bottom", title=None, symbolType="stroke"),
         alt.StrokeDash("policy:N", sort=[policy, baseline]),  # both may be grey
         tooltip=_tooltip(rows),
     )

@@ -5,18 +5,19 @@ from xrlcore.text import percent
 
 
 def route_list_sentence(effect: RouteListEffect) -> str:
-    usual, by_hops, heuristic, agent, learning_is_clear = effect
+    usual, by_hops, heuristic, agent, routes, learning_is_clear = effect
     text = (
-        f"From the route list: on the routes of fewest hops, plain first fit rejects "
-        f"{percent(by_hops.value.mean)}, against {percent(usual.value.mean)} on the usual routes."
+        f"From the route list: plain first fit rejects {percent(usual.value.mean)} on the {routes} "
+        f"routes, and {percent(by_hops.value.mean)} on those of fewest hops."
     )
     if agent is None:
         return text
+    ending = "." if learning_is_clear else ", which is no clear difference."
     text += (
-        f" From learning: on the usual routes, {agent.policy} rejects {percent(agent.value.mean)}, "
-        f"against {percent(heuristic.value.mean)} for the best heuristic"
-        f"{'' if learning_is_clear else ', which is no clear difference'}."
+        f" From learning: on the {routes} routes, {agent.policy} rejects "
+        f"{percent(agent.value.mean)}, against {percent(heuristic.value.mean)} for the best "
+        f"heuristic{ending}"
     )
-    if by_hops.value.mean < usual.value.mean:
-        text += " To have both, train with route_order=hops."
+    if by_hops.value.mean < usual.value.mean and routes == "shortest":
+        text += " To combine them, train with route_order=hops."
     return text

@@ -64,11 +64,12 @@ class RouteListEffect(NamedTuple):
     by_hops: Standing  # the same rule on the routes of fewest hops
     heuristic: Standing  # the best on the usual routes
     agent: Standing | None  # likewise
+    routes: str  # what the usual ones are
     learning_is_clear: bool  # the agent differs from that heuristic by more than chance
 
 
-def route_list_effect(measured: Measurements) -> RouteListEffect | None:
-    """None where the scenario's own routes are those of fewest hops, or figures are lacking."""
+def route_list_effect(measured: Measurements, policy: str = "") -> RouteListEffect | None:
+    """For this agent, or else the best. None if the usual routes are those of fewest hops."""
     scenario, scores = measured.scenario, measured.by_policy(SCORE)
     ranked = {one.policy: one for one in standings(measured) if one.freedom == FIRST_FIT}
     by_hops = ranked.pop(FEWEST_HOPS, None)
@@ -76,11 +77,12 @@ def route_list_effect(measured: Measurements) -> RouteListEffect | None:
     if not by_hops or "ksp-ff" not in ranked or has_same_routes:
         return None
     heuristic = next(one for one in ranked.values() if not one.rival)
-    agent = next((one for one in ranked.values() if measured.kind_of(one.policy).training), None)
+    agents = [one for one in ranked.values() if measured.kind_of(one.policy).training]
+    agent = min(agents, key=lambda one: one.policy != policy, default=None)
     gap = difference(scores[agent.policy], scores[heuristic.policy]) if agent else None
-    return RouteListEffect(
-        ranked["ksp-ff"], by_hops, heuristic, agent, bool(gap and gap.excludes_zero)
-    )
+    routes = "listed" if scenario.routes else "shortest"
+    is_clear = bool(gap and gap.excludes_zero)
+    return RouteListEffect(ranked["ksp-ff"], by_hops, heuristic, agent, routes, is_clear)
 
 
 def _ranked(
