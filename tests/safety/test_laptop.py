@@ -25,7 +25,7 @@ def no_openmp(monkeypatch):
 
 
 def test_without_openmp_why_lacks_only_the_surrogate(no_openmp, page):
-    app = page("why", policy="masked", request=3235)
+    app = page("why", policy="masked", request=3235, unfolded="reasons", surrogate="on")
     assert "brew install libomp" in text_of(app)
     assert "Route 1" in text_of(app)
     assert not app.error
