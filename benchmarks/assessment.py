@@ -45,7 +45,7 @@ def _small_network(seed: int) -> Scenario:
         nodes=tuple(Node(id=str(at), label=str(at)) for at in range(5)),
         links=tuple(Link(a=a, b=b, km=int(rng.integers(50, 400))) for a, b in _ENDS),
     )
-    return Scenario(topology=topology, slots=30, k=2, load=rng.uniform(22, 36))
+    return Scenario.build(topology=topology, slots=30, k=2, load=rng.uniform(22, 36))
 
 
 def _compared(scenario: Scenario) -> tuple[bool, float]:
