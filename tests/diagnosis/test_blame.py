@@ -13,6 +13,7 @@ from xrlcore.diagnosis.text.verdict import verdict
 from xrlcore.pipeline.runs import Run
 from xrlcore.report.decision import decision_page
 from xrlcore.report.why import Choices
+from xrlcore.report.why.reasons import own_reasons
 from xrlcore.sim.scenario import Scenario
 
 TRIANGLE = Scenario(
@@ -88,3 +89,13 @@ def test_the_offline_page_of_a_policy_that_never_varies_and_what_it_lacks():
     assert "probability of 100%, against 100%" in page
     assert "+0.0" not in page
     assert "Add --full" in page
+
+
+def test_the_surrogate_does_not_say_that_a_pick_of_a_full_route_was_reject():
+    run = Run("operator", "allowed")
+    number = run.replay().find(4000, lambda log: log.rejected & (log.decisions["action"] < 5))
+    diagnosis = Diagnosis(run, number)
+    parts = own_reasons(Findings(diagnosis, at_once()), Choices()).parts
+    text = " ".join(part for part in parts if isinstance(part, str))
+    assert f"picked Route {diagnosis.moment.action + 1}, which had no room" in text
+    assert "agrees with the policy" not in text

@@ -35,8 +35,8 @@ def headroom(
     as_json: JsonOption = False,
 ) -> None:
     """Show the highest bit rate that each node pair can still get."""
-    from xrlcore.diagnosis.export import headroom_json
     from xrlcore.diagnosis.headroom import headroom as measure
+    from xrlcore.diagnosis.headroom import headroom_json
     from xrlcore.diagnosis.text.headroom import METHOD, headroom_rows, headroom_sentence
     from xrlcore.pipeline.runs import Run
 

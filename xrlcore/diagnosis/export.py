@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.attribution.shapley import Shapley
@@ -14,7 +13,6 @@ from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
-from xrlcore.diagnosis.headroom import Headroom
 from xrlcore.diagnosis.opinions import Opinion
 from xrlcore.diagnosis.rearrange import MOST_MOVES
 from xrlcore.diagnosis.text.blame import blame_sentence
@@ -260,18 +258,3 @@ def costs_json(costs: Costs) -> Json:
         ],
         "parts": [part._asdict() for part in costs.parts()],
     }
-
-
-def headroom_json(found: Headroom) -> Json:
-    """Every pair, in both directions."""
-    ids = [node.id for node in found.network.topology.nodes]
-    pairs = [
-        {
-            "src": ids[src],
-            "dst": ids[dst],
-            "max_bit_rate": int(found.rates[src, dst]),
-            "max_sold_bit_rate": found.highest_sold(src, dst),
-        }
-        for src, dst in permutations(range(len(ids)), 2)
-    ]
-    return {"pairs": pairs}

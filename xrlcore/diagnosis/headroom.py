@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,3 +54,18 @@ def highest_rates(spectrum: Spectrum) -> Array:
     sources, targets = np.divmod(np.arange(nodes * nodes), nodes)
     every_rate = np.arange(1.0, MAX_BIT_RATE + 1)  # so the number that fit is the highest
     return count_fitting(spectrum, sources, targets, every_rate).reshape(nodes, nodes)
+
+
+def headroom_json(found: Headroom) -> dict[str, Any]:
+    """Every pair, in both directions."""
+    ids = [node.id for node in found.network.topology.nodes]
+    pairs = [
+        {
+            "src": ids[src],
+            "dst": ids[dst],
+            "max_bit_rate": int(found.rates[src, dst]),
+            "max_sold_bit_rate": found.highest_sold(src, dst),
+        }
+        for src, dst in permutations(range(len(ids)), 2)
+    ]
+    return {"pairs": pairs}
