@@ -60,7 +60,6 @@ def why(
     from xrlcore.diagnosis.diagnosis import Diagnosis
     from xrlcore.diagnosis.export import as_json as export
     from xrlcore.diagnosis.findings import Findings, at_once
-    from xrlcore.network.tables.lightpaths import INVENTORY
     from xrlcore.pipeline.runs import Run
     from xrlcore.report.why import Choices, answer
 
@@ -72,6 +71,8 @@ def why(
     if html:
         run.check_output(html, PAGE)
     if save_state:
+        from xrlcore.network.tables.lightpaths import INVENTORY
+
         run.check_output(save_state, INVENTORY)
     with progress_bar("Replaying") as progress:
         diagnosis = Diagnosis(run, request or 0, progress)

@@ -8,7 +8,6 @@ from xrlcore.diagnosis.demands import sold_rates
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.remedies import Lower, Remedies
 from xrlcore.diagnosis.text.verdict import Verdict, verdict
-from xrlcore.network.tables.lightpaths import lightpaths_csv
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 
@@ -37,6 +36,8 @@ class Diagnosis(Obstacles):
 
     def state_csv(self) -> bytes:
         """What was lit just before the decision, as a `lightpaths` table whose time 0 is then."""
+        from xrlcore.network.tables.lightpaths import lightpaths_csv  # slow to import
+
         lit = self.moment.before.inventory(self.moment.arrival)
         return lightpaths_csv(self.network.topology, lit)
 
