@@ -7,7 +7,7 @@ from scipy.stats import poisson
 from xrlcore.errors import InputError
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.sim.evaluate import evaluate
-from xrlcore.sim.load_search import Yardstick, find_load
+from xrlcore.sim.load_search import find_load
 from xrlcore.sim.presets import load_scenario
 
 KSP_FF = partial(Heuristic, "ksp-ff")
@@ -20,19 +20,16 @@ def test_the_load_of_one_link_follows_erlang_b(target):
     assert poisson.pmf(20, load) / poisson.cdf(20, load) == pytest.approx(target, rel=0.1)
 
 
-def test_the_yardstick_is_ksp_ff():
-    scenario = load_scenario("deeprmsa")
-    ours, theirs = (evaluate(make(scenario), 20_000) for make in (Yardstick, KSP_FF))
-    assert ours.summary() == theirs.summary()
-
-
-def test_a_topology_file_is_a_scenario_at_one_percent(tmp_path, xrl_json, caplog):
+def test_a_topology_is_a_scenario_at_one_percent_for_its_best_heuristic(tmp_path, xrl_json, caplog):
     path = tmp_path / "ring.csv"
-    path.write_text("from,to,km\nA,B,100\nB,C,700\nC,A,300\n")
-    result = xrl_json("simulate", path, "--policy", "ksp-ff", "--seed", 3)
-    assert result["blocking"] == pytest.approx(0.01, rel=0.25)
-    assert f"{result['load']:g} Erlang" in caplog.text
-    assert xrl_json("find-load", path, "--blocking", "1 %")["load"] == result["load"]
+    path.write_text("from,to,km\nA,B,100\nB,C,100\nC,D,100\nD,A,350\n")
+    scenario = load_scenario(path)
+    names = "ksp-ff", "ff-ksp", "least-spectrum", "ksp-ff-hops"
+    blocking = [evaluate(Heuristic(name, scenario), seed=3).blocking for name in names]
+    assert min(blocking) == pytest.approx(0.01, rel=0.25)
+    assert f"{scenario.load:g} Erlang" in caplog.text
+    found = xrl_json("find-load", path, "--blocking", "1 %")["load"]
+    assert load_scenario(path, load="1%").load == found < 0.95 * scenario.load
 
 
 def test_blocking_that_no_load_gives():

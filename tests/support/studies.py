@@ -25,7 +25,7 @@ class InlineWorkers:
     def __init__(self, known=None, fail=None):
         self.known, self.fail, self.ran = known, fail or {}, []
 
-    def submit(self, task, inputs):
+    def submit(self, task, inputs, kept):
         self.ran.append(task.name)
         future = Future()
         if task.name in self.fail:
@@ -33,11 +33,14 @@ class InlineWorkers:
         elif self.known and (folder := self.known.finished().get(task.name)):
             future.set_result(dict(Result(folder)))
         else:
-            future.set_result(execute(Work(task, inputs)))
+            future.set_result(execute(Work(task, inputs, kept=kept)))
         return future
 
     def latest(self, task):
         return 0.0, []
+
+    def take_kept(self, task):
+        return None
 
     def close(self):
         pass

@@ -47,7 +47,7 @@ class RmsaVecEnv(VecEnv):
         self.variant = ready_variant(variant, scenario)
         self.columns = FeatureTable(scenario.k, self.variant.extra_columns)
         self.normalization = None if coding == "raw" else self._of_extra_features(coding)
-        extra = len(self.columns.extra)
+        extra = self.columns.extra
         self._coding = make_coding(coding, scenario, extra, normalization=self.normalization)
         # Over all steps so far.
         self.verdict_counts, self.earned = np.zeros(len(VERDICTS), dtype=np.int64), 0.0
@@ -59,13 +59,17 @@ class RmsaVecEnv(VecEnv):
         """A user's features come in any unit, so they are standardised. The rest are coded."""
         if not self.variant.features:
             return None
-        values, coded = (
-            trial_answers(self.variant.features, self.scenario),
-            make_coding(coding, self.scenario).inputs,
-        )
-        mean, deviation = values.mean(axis=(0, 1)), values.std(axis=(0, 1))
-        deviation = np.where(deviation > 1e-6 * np.abs(mean), deviation, 1)
-        return Normalization([0] * coded + mean.tolist(), [1] * coded + deviation.tolist(), 100)
+        values = trial_answers(self.variant.features, self.scenario)
+        code = make_coding(coding, self.scenario, self.columns.extra)
+        # A feature of each route is measured over all routes, so that they stay comparable.
+        kinds = np.array([row.label.rpartition(": ")[2] for row in self.columns.rows])
+        kinds = kinds[self.columns.paper_count :]
+        mean, deviation = np.zeros(code.inputs), np.ones(code.inputs)
+        for place, column in code.extra:
+            seen = values[..., kinds == kinds[column - self.columns.paper_count]]
+            mean[place] = seen.mean()
+            deviation[place] = seen.std() if np.ptp(seen) else 1
+        return Normalization(mean.tolist(), deviation.tolist(), 100)
 
     def seed(self, seed: int | None = None) -> list[int]:
         seed = secrets.randbelow(MAX_SEED) if seed is None else seed

@@ -30,7 +30,7 @@ class Recipe(Method):
     reward_scale: PositiveFloat | None  # with a shift, keeps the value's targets near 0
     steps: PositiveInt = 4_000_000  # its usual budget
     follows_budget: bool = True  # the rate falls to 0, and a small budget gets shorter rollouts
-    coding: Literal["scaled", "optical-rl-gym"] = "scaled"
+    coding: Literal["scaled", "optical-rl-gym", "per-route"] = "scaled"
     activation: Literal["relu", "tanh"] = "relu"
     terminate_after: PositiveInt | None = None  # requests; otherwise episodes are truncated
     actions: Literal["argmax", "sampled"] = "argmax"
@@ -71,7 +71,26 @@ OPTICAL_RL_GYM = Recipe(
     terminate_after=50,
     actions="sampled",
 )
-RECIPES = {recipe.name: recipe for recipe in (TUNED, OPTICAL_RL_GYM)}
+
+# One small network scores each route, and starts as the best heuristic. On a large network a
+# choice tells over many more requests, so it looks further ahead.
+PER_ROUTE = Recipe(
+    name="per-route",
+    streams=256,
+    rollout=128,
+    batch=2048,
+    learning_rate=2e-3,
+    hyperparameters={"n_epochs": 2, "gamma": 0.997, "gae_lambda": 0.98},
+    layers=(16,),
+    weight_decay=0,
+    decay_steps=1,
+    reward_scale=0.1,
+    coding="per-route",
+)
+TUNED_NODES = 14
+"""`TUNED` was tuned on this many. Larger networks get `PER_ROUTE`, unless a recipe is named."""
+
+RECIPES = {recipe.name: recipe for recipe in (TUNED, PER_ROUTE, OPTICAL_RL_GYM)}
 
 
 class PricedSearch(Method):

@@ -40,8 +40,8 @@ class StudySettings(BaseModel):
     )
     recipe: methods.Recipe = Field(
         default=methods.TUNED,
-        description="How PPO agents are trained: tuned, or optical-rl-gym, which follows the "
-        "example of the paper's simulator for 300,000 steps.",
+        description="How PPO agents are trained: tuned; per-route, which networks of over 14 nodes "
+        "get unless one is named; or optical-rl-gym, the example of the paper's simulator.",
     )
     seeds: int = Field(default=1, ge=1, le=100, description="Training seeds for each PPO variant.")
     steps: int = Field(
@@ -70,6 +70,7 @@ class StudySettings(BaseModel):
     # The fields above have a description, which makes them options of the commands and the form.
     definitions: dict[str, Variant] = {}  # of the variants; by default the registered ones
     imported_seeds: dict[str, tuple[int, ...]] = {}  # of those `policies` that have several
+    is_recipe_open: bool = True  # none was named, so the network decides
     priced_search: methods.PricedSearch = methods.PRICED_SEARCH
     grid_search: methods.GridSearch = methods.GRID_SEARCH
     checkpoint_forest: dict[str, Any] = methods.CHECKPOINT_FOREST
@@ -108,6 +109,7 @@ class StudySettings(BaseModel):
         if not isinstance(values, Mapping):
             return values
         recipe = values.get("recipe")
+        values = {"is_recipe_open": recipe is None, **values}
         if isinstance(recipe, str):
             if recipe not in methods.RECIPES:
                 raise unknown("recipe", recipe, methods.RECIPES)
@@ -126,7 +128,14 @@ class StudySettings(BaseModel):
         kept = dict(self)
         if self.steps == self.recipe.steps:  # so that another recipe brings its own budget
             del kept["steps"]
+        if "recipe" in changes:
+            del kept["is_recipe_open"]
         return type(self)(**kept | changes)
+
+    def for_network(self, nodes: int) -> Self:
+        """These settings, with the recipe that a network of this size gets if none was named."""
+        is_large = self.is_recipe_open and nodes > methods.TUNED_NODES
+        return self.replace(recipe=methods.PER_ROUTE) if is_large else self
 
     def quick(self) -> Self:
         """These settings at the budget of `--quick`."""

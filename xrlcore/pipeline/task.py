@@ -99,6 +99,10 @@ class Work:
     inputs: Mapping[str, Files] = field(default_factory=dict)  # by the step that made them
     report: Callable[..., object] = _ignore
     """Takes the fraction done, and optionally a new point of the learning curve."""
+    keep: Callable[[bytes], object] = lambda state: None
+    """Takes all that a long step needs to carry on, should it be interrupted."""
+    kept: bytes | None = None
+    """The last of those, if it was."""
 
     @property
     def scenario(self) -> Scenario:

@@ -26,9 +26,12 @@ from xrlcore.sim.records import (
 )
 from xrlcore.sim.scenario import Scenario
 
-CodingName = Literal["raw", "scaled", "optical-rl-gym"]
-_RAW, _SCALED, _OPTICAL_RL_GYM = range(3)
+CodingName = Literal["raw", "scaled", "optical-rl-gym", "per-route"]
+_RAW, _SCALED, _OPTICAL_RL_GYM, _PER_ROUTE = range(4)
 _SCALED_ROUTE_INPUTS = 8
+# The first inputs of each route in the `per-route` coding, which has none for the nodes.
+IS_FULL, FIRST_SLOT, RANK, SPECTRUM_USED = range(4)
+_PER_ROUTE_INPUTS = 8
 
 
 class Normalization(NamedTuple):
@@ -42,7 +45,7 @@ class Normalization(NamedTuple):
 class Coding(NamedTuple):
     kind: int
     inputs: int
-    extra: int  # how many of them, at the end, are extra features
+    extra: NDArray[np.int64]  # (copy, 2): an input, and the extra feature that it takes
     slots: float
     bit_rate: float  # a typical large request, in Gb/s
     width: float  # the slots that it needs on a typical route
@@ -56,7 +59,7 @@ class Coding(NamedTuple):
 def make_coding(
     name: CodingName,
     scenario: Scenario,
-    extra: int = 0,
+    extra: tuple[str, ...] = (),
     dtype: str | None = None,
     normalization: Normalization | None = None,
 ) -> Coding:
@@ -64,18 +67,14 @@ def make_coding(
     if name not in get_args(CodingName):
         raise unknown("coding", name, get_args(CodingName))
     network, nodes, k = scenario.network(), len(scenario.topology.nodes), scenario.k
-    inputs = {
-        "raw": len(FeatureTable(k)),
-        "scaled": 1 + 2 * nodes + _SCALED_ROUTE_INPUTS * k,
-        "optical-rl-gym": 1 + 2 * nodes + ROUTE_FEATURES * k,
-    }[name]
+    sources = _sources(name, FeatureTable(k, extra), nodes)
     bit_rate = max(rate for rate, _ in scenario.bit_rates)
     width = network.typical_width(bit_rate)
     mean, deviation, clip = normalization or ((), (), 0)
     return Coding(
         kind=get_args(CodingName).index(name),
-        inputs=inputs + extra,
-        extra=extra,
+        inputs=len(sources),
+        extra=np.column_stack([np.flatnonzero(sources >= 0), sources[sources >= 0]]),
         slots=float(scenario.slots),
         bit_rate=bit_rate,
         width=width,
@@ -85,6 +84,45 @@ def make_coding(
         moments=np.array([mean, deviation], dtype=float).T.copy(),
         clip=float(clip),
     )
+
+
+def _sources(name: CodingName, columns: FeatureTable, nodes: int) -> Array:
+    """For each input, the extra feature that it takes as it is; or -1."""
+    k, extra = columns.k, np.arange(columns.paper_count, len(columns))
+    if name == "per-route":  # each route gets its own extra features, and those of no route
+        groups = columns.groups[extra]
+        own = (extra[np.isin(groups, (x + 1, k + 1))] for x in range(k))
+        return np.concatenate([np.append([-1] * _PER_ROUTE_INPUTS, part) for part in own])
+    coded = {
+        "raw": columns.paper_count,
+        "scaled": 1 + 2 * nodes + _SCALED_ROUTE_INPUTS * k,
+        "optical-rl-gym": 1 + 2 * nodes + ROUTE_FEATURES * k,
+    }
+    return np.append([-1] * coded[name], extra)
+
+
+@inline
+def _route_alone(coding: Coding, route: Array, rank: float, hops: int, inputs: Array) -> None:
+    if route[INIT_INDEX] < 0:
+        inputs[IS_FULL] = 1
+        return
+    # Shapley values mix states, so a route may seem to fit and yet have no width or free slots.
+    width, block = max(route[REQ_SLOTS], 1.0), max(route[AVG_BLOCK], 1.0)
+    inputs[FIRST_SLOT] = 4 * route[INIT_INDEX] / coding.slots - 1.5
+    inputs[RANK] = 2 * rank - 1
+    inputs[SPECTRUM_USED] = math.log(width * max(hops, 1) / coding.width) - 1
+    inputs[4] = 4 * math.sqrt(route[FREE_PATH] / coding.slots) - 2
+    inputs[5] = route[FREE_BLOCK] == width
+    inputs[6] = math.log(block / width)
+    inputs[7] = math.log(width / coding.width) + 0.5
+
+
+@inline
+def _route_by_route(coding: Coding, features: Array, inputs: Array) -> None:
+    hops = coding.hops[int(features[SRC]), int(features[DST])]
+    for x in range(len(hops)):
+        route, rank = features[REQUEST_FEATURES + ROUTE_FEATURES * x :], x / max(len(hops) - 1, 1)
+        _route_alone(coding, route, rank, hops[x], inputs[x * (coding.inputs // len(hops)) :])
 
 
 @inline
@@ -115,10 +153,6 @@ def _optical_rl_gym_route(coding: Coding, route: Array, inputs: Array) -> None:
 
 @inline
 def _with_one_hot_nodes(coding: Coding, features: Array, inputs: Array) -> None:
-    for index in range(coding.inputs):
-        inputs[index] = 0
-    for back in range(1, coding.extra + 1):
-        inputs[coding.inputs - back] = features[len(features) - back]
     nodes, src, dst = len(coding.hops), int(features[SRC]), int(features[DST])
     if coding.kind == _SCALED:
         inputs[0] = 2 * features[BIT_RATE] / coding.bit_rate - 1
@@ -137,11 +171,14 @@ def _with_one_hot_nodes(coding: Coding, features: Array, inputs: Array) -> None:
 
 @inline
 def encode(coding: Coding, features: Array, inputs: Array) -> None:
-    if coding.kind == _RAW:
-        for index in range(coding.inputs):
-            inputs[index] = features[index]
-    else:
+    for index in range(coding.inputs):
+        inputs[index] = features[index] if coding.kind == _RAW else 0
+    if coding.kind == _PER_ROUTE:
+        _route_by_route(coding, features, inputs)
+    elif coding.kind != _RAW:
         _with_one_hot_nodes(coding, features, inputs)
+    for copy in range(len(coding.extra)):
+        inputs[coding.extra[copy, 0]] = features[coding.extra[copy, 1]]
     if coding.levels:
         for index in range(coding.inputs):
             whole = np.trunc(np.float64(inputs[index]))
@@ -151,6 +188,11 @@ def encode(coding: Coding, features: Array, inputs: Array) -> None:
     for index in range(len(coding.moments)):
         value = (inputs[index] - coding.moments[index, 0]) / coding.moments[index, 1]
         inputs[index] = min(max(value, -coding.clip), coding.clip)
+
+
+@inline
+def is_per_route(coding: Coding) -> bool:
+    return coding.kind == _PER_ROUTE
 
 
 @kernel

@@ -15,7 +15,14 @@ from safetensors.numpy import load, save
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
-from xrlcore.policies.coding import Coding, CodingName, Normalization, encode, make_coding
+from xrlcore.policies.coding import (
+    Coding,
+    CodingName,
+    Normalization,
+    encode,
+    is_per_route,
+    make_coding,
+)
 from xrlcore.policies.dense import Activation, Dense, Layer, forward, make_dense
 from xrlcore.policies.own_functions import bound, extra_features
 from xrlcore.policies.variants import OwnFunction
@@ -59,12 +66,25 @@ class _Net(NamedTuple):
     dense: Dense
     masked: bool
     sampled: bool
+    inputs: NDArray[np.float32]  # scratch
+    logits: NDArray[np.float32]  # scratch, for each action that it has
 
 
 @inline
-def _outputs(net: _Net, features: Array) -> int:
-    encode(net.coding, features, net.dense.units[0])
-    return forward(net.dense)
+def _fill_logits(net: _Net, features: Array) -> None:
+    dense, logits = net.dense, net.logits
+    if not is_per_route(net.coding):
+        encode(net.coding, features, dense.units[0])
+        side = forward(dense)
+        for action in range(len(logits)):
+            logits[action] = dense.units[side, action]
+        return
+    encode(net.coding, features, net.inputs)
+    for x in range(len(logits) - 1):
+        for index in range(dense.sizes[0]):
+            dense.units[0, index] = net.inputs[x * dense.sizes[0] + index]
+        logits[x] = dense.units[forward(dense), 0]
+    logits[len(logits) - 1] = 0
 
 
 @inline
@@ -83,8 +103,8 @@ def _draw(logits: Array, best: int, draw: float) -> int:
 
 @inline
 def _decide(net: _Net, fabric: Fabric, offer: Offer) -> tuple[int, int]:
-    logits = net.dense.units[_outputs(net, offer.features)][: net.dense.sizes[-1]]
-    best, highest = fabric.k, -np.inf
+    _fill_logits(net, offer.features)
+    logits, best, highest = net.logits, fabric.k, -np.inf
     for action in range(len(logits)):
         column = REQUEST_FEATURES + ROUTE_FEATURES * action + INIT_INDEX
         if net.masked and action < fabric.k and offer.features[column] < 0:
@@ -99,13 +119,16 @@ def _decide(net: _Net, fabric: Fabric, offer: Offer) -> tuple[int, int]:
 @kernel
 def _logit_rows(net: _Net, features: Array, out: Array) -> None:
     for row in range(len(features)):
-        side = _outputs(net, features[row])
-        for action in range(net.dense.sizes[-1]):
-            out[row, action] = net.dense.units[side, action]
+        _fill_logits(net, features[row])
+        for action in range(len(net.logits)):
+            out[row, action] = net.logits[action]
 
 
 class NeuralPolicy(Policy):
-    """A multilayer perceptron. With k outputs, it has no reject action."""
+    """A multilayer perceptron. With k outputs, it has no reject action.
+
+    Under the `per-route` coding it scores each route in turn, and rejecting scores 0.
+    """
 
     def __init__(
         self, name: str, scenario: Scenario, layers: Sequence[Layer], settings: AgentSettings
@@ -118,7 +141,7 @@ class NeuralPolicy(Policy):
         code = make_coding(
             settings.coding,
             scenario,
-            len(self.columns.extra),
+            self.columns.extra,
             settings.dtype,
             settings.normalization,
         )
@@ -128,13 +151,18 @@ class NeuralPolicy(Policy):
         self.settings = settings.model_copy(update={"scales": (slots, bit_rate, width)})
         self._check_layers(code)
         dense = make_dense(layers, settings.activation)
-        self._net = _Net(code, dense, settings.masked, settings.sampled)
+        actions = scenario.k + 1 if is_per_route(code) else dense.sizes[-1]
+        scratch = np.empty(code.inputs, np.float32), np.empty(actions, np.float32)
+        self._net = _Net(code, dense, settings.masked, settings.sampled, *scratch)
 
     def _check_layers(self, code: Coding) -> None:
         k, nodes = self.scenario.k, len(self.scenario.topology.nodes)
-        sizes = [code.inputs, *(len(biases) for _, biases in self.layers)]
+        inputs, outputs = (
+            (code.inputs // k, [1]) if is_per_route(code) else (code.inputs, [k, k + 1])
+        )
+        sizes = [inputs, *(len(biases) for _, biases in self.layers)]
         shapes = [weights.shape for weights, _ in self.layers]
-        if not shapes or shapes != list(pairwise(sizes)) or sizes[-1] not in (k, k + 1):
+        if not shapes or shapes != list(pairwise(sizes)) or sizes[-1] not in outputs:
             raise InputError(
                 f"The agent {self.name!r} does not suit this scenario: its layers are {shapes}, "
                 f"but {nodes} nodes and 'k' = {k} need {code.inputs} inputs and {k + 1} actions."
@@ -145,7 +173,9 @@ class NeuralPolicy(Policy):
             raise InputError(f"The agent {self.name!r} has weights that cannot be used.")
 
     def _own_net(self) -> _Net:
-        return self._net._replace(dense=self._net.dense.with_own_scratch())
+        net = self._net
+        dense = net.dense.with_own_scratch()
+        return net._replace(dense=dense, inputs=net.inputs.copy(), logits=net.logits.copy())
 
     def compiled(self) -> tuple[Decide, Any] | None:
         return None if self._features else (_decide, self._own_net())

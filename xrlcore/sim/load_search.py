@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from xrlcore.errors import InputError, quote
-from xrlcore.jit import inline
 from xrlcore.limits import MAX_LOAD
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
-from xrlcore.sim.kernels import Decide, try_route
+from xrlcore.sim.first_fit import FirstFit
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import FIRST_FIT, Fabric, Offer
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic, pair_weights
@@ -27,6 +26,7 @@ _LOWEST_LOAD = 1e-3
 _REJECTIONS = 3000  # that a trial should see; they come in bursts
 USUAL_TRIALS = 9
 _RUNGS_A_DOUBLING = 8
+_CONTENDERS = ("ff-ksp", "ksp-ff", "least-spectrum", "ksp-ff-hops")  # the usual winner first
 
 
 def ladder_load(start: float, rung: int) -> float:
@@ -115,6 +115,30 @@ def find_load(
     return FoundLoad(load, trials[load])
 
 
+def least_blocking(names: Iterable[str], scenario: Scenario, requests: int) -> str:
+    """Of these first-fit heuristics, on the same requests. The first of them on a tie."""
+
+    def blocking(name: str) -> float:
+        return evaluate(
+            FirstFit(name, scenario), requests, traffic=PoissonTraffic(scenario)
+        ).blocking
+
+    return min(names, key=blocking)
+
+
+def find_best_load(scenario: Scenario, blocking: float) -> tuple[str, float]:
+    """The first-fit heuristic that carries most at this blocking, and that load."""
+    searched: dict[str, float] = {}
+    name = _CONTENDERS[0]
+    while name not in searched:
+        searched[name], result = find_load(partial(FirstFit, name), scenario, blocking)
+        contenders = dict.fromkeys([name, *_CONTENDERS])
+        name = least_blocking(
+            contenders, scenario.replace(load=searched[name]), result.requests // 3
+        )
+    return max(searched.items(), key=lambda item: item[1])
+
+
 def parse_blocking(text: str) -> float:
     """A rate written as "1%", "0,5 %" or "0.01"."""
     number = text.strip().replace(",", ".")
@@ -132,23 +156,3 @@ def _first_guess(scenario: Scenario) -> float:
     width = np.average(rates, weights=shares) / np.maximum(network.efficiency[routes], 12.5)
     used = weights[weights > 0] @ ((width + 0.5 + fabric.guard) * fabric.hops[routes])
     return float(Simulator(network).spectrum().free.sum() / used / 3)
-
-
-@inline
-def _first_fit(unused: int, fabric: Fabric, offer: Offer) -> tuple[int, int]:
-    for x in range(fabric.size[offer.src, offer.dst]):
-        if try_route(fabric, offer, fabric.first[offer.src, offer.dst] + x)[0] >= 0:
-            return x, FIRST_FIT
-    return fabric.k, FIRST_FIT
-
-
-class Yardstick(Policy):
-    """KSP-FF, which defines what `load = "1%"` means in a scenario."""
-
-    observes = False
-
-    def __init__(self, scenario: Scenario) -> None:
-        super().__init__("ksp-ff", scenario)
-
-    def compiled(self) -> tuple[Decide, Any]:
-        return _first_fit, 0

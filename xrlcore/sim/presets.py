@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,8 @@ def load_scenario(source: str | Path | Scenario = "operator", /, **overrides: An
     """A scenario from a built-in name or a TOML file, with some keys overridden.
 
     A topology's file or name stands for that network with the default settings, at the load
-    where KSP-FF blocks 1%. Nodes go by id or label here; `Scenario.replace` takes positions.
+    where the best first-fit heuristic blocks 1%. Nodes go by id or label here; `Scenario.replace`
+    takes positions.
     """
     if isinstance(source, Scenario):
         return _scenario(source.settings(), {}, overrides)
@@ -135,7 +136,7 @@ def _written(source: str | Path) -> dict[str, Any]:
         preset = PRESETS[str(source)]
         return _read(preset) if isinstance(preset, Path) else {"name": source, **preset}
     if is_bare_topology(source):
-        return {"name": Path(source).stem, "topology": source, "load": "1%"}
+        return {"name": Path(source).stem, "topology": source, "load": "best 1%"}
     return _read(Path(source))
 
 
@@ -242,16 +243,22 @@ def _is_blocking(load: Any) -> bool:
 
 @lru_cache(maxsize=8)
 def _at_blocking(scenario: Scenario, text: str) -> Scenario:
-    from xrlcore.sim.load_search import Yardstick, find_load, parse_blocking
+    """For KSP-FF; or, as in "best 1%", for the best first-fit heuristic."""
+    from xrlcore.sim.first_fit import FirstFit
+    from xrlcore.sim.load_search import find_best_load, find_load, parse_blocking
 
     try:
-        blocking = parse_blocking(text)
-        load = find_load(Yardstick, scenario, blocking).load
+        blocking = parse_blocking(text.removeprefix("best"))
+        if text.startswith("best"):
+            name, load = find_best_load(scenario, blocking)
+            who = f"the best first-fit heuristic, {name},"
+        else:
+            who, load = "ksp-ff", find_load(partial(FirstFit, "ksp-ff"), scenario, blocking).load
     except InputError as error:
         raise InputError(f"For 'load' = {quote(text)}: {error}") from None
     logging.getLogger("xrlcore").warning(
-        "Found the load at which ksp-ff blocks %s: %g Erlang. To keep it while other settings "
+        "Found the load at which %s blocks %s: %g Erlang. To keep it while other settings "
         "change, set load=%g.",
-        *(percent(blocking), load, load),
+        *(who, percent(blocking), load, load),
     )
     return scenario.replace(load=load)

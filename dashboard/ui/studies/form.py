@@ -38,8 +38,14 @@ def _form() -> Proposal:
     run, name = _scenario()
     changes = {"variants": _field("variants", StudySettings(), "")}
     left, middle, right = st.columns([3, 4, 4])
+    usual = StudySettings().for_network(len(run.open_scenario().topology.nodes)).recipe.name
     recipe = middle.selectbox(
-        "Recipe", list(RECIPES), key="study_recipe_name", help=OPTIONS["recipe"].description
+        "Recipe",
+        list(RECIPES),
+        list(RECIPES).index(usual),
+        key=f"study_recipe_{usual}",
+        help=OPTIONS["recipe"].description,
+        **_KEPT,
     )
     with left:
         changes["seeds"] = _field("seeds", StudySettings(), "")
@@ -53,7 +59,7 @@ def _form() -> Proposal:
         help=about,
         **_KEPT,
     )
-    defaults = StudySettings(recipe=recipe)
+    defaults = StudySettings() if recipe == usual else StudySettings(recipe=recipe)
     if budget == "Quick":
         defaults = defaults.quick()
     with st.expander("All settings"):

@@ -26,6 +26,8 @@ from xrlcore.policies.own_code import NAMED
 
 # Training seeds the process's own random generators, so a worker's threads take turns.
 _one_at_a_time = threading.Lock()
+# On a worker, until the client fetches it: the scheduler would store every one sent as an event.
+_kept: dict[str, bytes] = {}
 
 
 class ClusterWorkers:
@@ -52,6 +54,7 @@ class ClusterWorkers:
         self._address, self._most, self._patience = address, jobs, patience
         self._topic = f"xrl-{uuid4().hex}"
         self._reports: dict[str, Report] = {}
+        self._have_kept: set[str] = set()  # tasks whose worker holds a new state
         self._empty_since: float | None = None
         self._collectors = ThreadPoolExecutor(4096)  # threads start as they are needed
         self._client.subscribe_topic(self._topic, self._receive)
@@ -75,9 +78,12 @@ class ClusterWorkers:
             raise self._lost("has no worker")
         return min(count, self._most or count)
 
-    def submit(self, task: Task, inputs: Mapping[str, Files]) -> Future[dict[str, bytes]]:
+    def submit(
+        self, task: Task, inputs: Mapping[str, Files], kept: bytes | None
+    ) -> Future[dict[str, bytes]]:
         # Packed here, so that the scheduler passes it on without opening it.
-        packed = _pack(Work(task, inputs, _EventReporter(self._topic, task.key)))
+        reporter = _EventReporter(self._topic, task.key)
+        packed = _pack(Work(task, inputs, reporter, reporter.keep, kept))
         with warnings.catch_warnings():
             # Dask suggests scattering large inputs, but those are lost with their worker.
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -100,14 +106,26 @@ class ClusterWorkers:
     def latest(self, task: Task) -> Report:
         return self._reports.get(task.key, (0.0, []))
 
+    def take_kept(self, task: Task) -> bytes | None:
+        if task.key not in self._have_kept:
+            return None
+        self._have_kept.remove(task.key)
+        with suppress(OSError, RuntimeError):  # its worker has just gone
+            found = self._client.run(_take_kept, f"{self._topic}/{task.key}", on_error="ignore")
+            return next(filter(None, found.values()), None)
+        return None
+
     def close(self) -> None:
         with suppress(OSError):
             self._client.close(timeout=self._patience)
         self._collectors.shutdown(wait=False, cancel_futures=True)
 
-    def _receive(self, event: tuple[float, tuple[str, float, Any]]) -> None:
+    def _receive(self, event: tuple[float, tuple[str, float | None, Any]]) -> None:
         key, fraction, curve = event[1]
-        self._reports[key] = fraction, list(curve)
+        if fraction is None:
+            self._have_kept.add(key)
+        else:
+            self._reports[key] = fraction, list(curve)
 
     def _lost(self, what: str) -> StudyError:
         return StudyError(
@@ -150,10 +168,21 @@ def _execute(packed: bytes, version: str) -> dict[str, bytes]:
         ) from None
 
 
+def _take_kept(name: str) -> bytes | None:
+    return _kept.pop(name, None)
+
+
 class _EventReporter(Reporter):
     def __init__(self, topic: str, key: str) -> None:
         super().__init__()
         self._topic, self._key = topic, key
+
+    def keep(self, state: bytes) -> None:
+        from distributed import get_worker
+
+        _kept.clear()
+        _kept[f"{self._topic}/{self._key}"] = state
+        get_worker().log_event(self._topic, (self._key, None, ()))
 
     def send(self, report: Report) -> None:
         from distributed import get_worker

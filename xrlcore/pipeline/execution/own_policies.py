@@ -7,6 +7,7 @@ from typing import Any
 
 from xrlcore.errors import InputError, describe, quote, unknown
 from xrlcore.pipeline.execution.plan import OwnPolicy
+from xrlcore.pipeline.methods import TUNED
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.study import Study, own_subjects
 from xrlcore.pipeline.subjects import fingerprint, make_policy
@@ -40,12 +41,15 @@ def given_policies(
     return given
 
 
-def with_own_members(
-    settings: StudySettings, scenario: Scenario, before: Study | None
-) -> StudySettings:
-    """The settings, with what the variants' functions answer and which seeds were imported."""
+def settled(settings: StudySettings, scenario: Scenario, before: Study | None) -> StudySettings:
+    """The settings with their recipe, what the variants' functions answer, and imported seeds."""
     imported = before.imported_seeds() if before else {}
     is_same = before is not None and before.scenario.fingerprint == scenario.fingerprint
+    has_tuned_agents = before and before.settings.recipe == TUNED and before.subjects("train")
+    if not (is_same and has_tuned_agents):  # those are kept, whatever the network
+        settings = settings.for_network(len(scenario.topology.nodes))
+    elif before and settings.recipe == TUNED:
+        settings = settings.replace(is_recipe_open=before.settings.is_recipe_open)
     definitions = {}
     for name, variant in settings.definitions.items():
         if name in imported:

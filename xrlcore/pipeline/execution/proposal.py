@@ -12,7 +12,6 @@ from xrlcore.pipeline.execution.jobs import check_room, look, resume
 from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
 from xrlcore.pipeline.execution.workers import core_count
-from xrlcore.pipeline.methods import TUNED
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import OPTIONS, StudySettings
 from xrlcore.policies.registry import first_fit_heuristics
@@ -45,7 +44,9 @@ class Proposal:
 
     def seconds(self) -> float:
         """An estimate for this machine."""
-        return estimate(plan(self._run.open_scenario(), self.settings), core_count())
+        scenario = self._run.open_scenario()
+        settings = self.settings.for_network(len(scenario.topology.nodes))
+        return estimate(plan(scenario, settings), core_count())
 
     def command(self, out: str | None = None) -> str:
         """The `xrl run` that makes the same study, in its folder or in `out`."""
@@ -89,7 +90,7 @@ def setting_options(settings: StudySettings) -> list[str]:
         return words
 
     usual = StudySettings(recipe=settings.recipe)
-    recipe = [] if settings.recipe == TUNED else ["--recipe", settings.recipe.name]
+    recipe = [] if settings.is_recipe_open else ["--recipe", settings.recipe.name]
     return recipe + min(options(usual), ["--quick", *options(usual.quick())], key=len)
 
 

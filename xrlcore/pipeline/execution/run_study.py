@@ -16,7 +16,7 @@ from xrlcore.pipeline.execution.own_policies import (
     Functions,
     given_policies,
     own_policies,
-    with_own_members,
+    settled,
 )
 from xrlcore.pipeline.execution.plan import plan
 from xrlcore.pipeline.execution.schedule import Schedule
@@ -31,7 +31,7 @@ from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Task
 from xrlcore.shell import command_line
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.presets import PRESETS, load_scenario, parse_overrides
+from xrlcore.sim.presets import PRESETS, is_bare_topology, load_scenario, parse_overrides
 from xrlcore.sim.scenario import Scenario
 
 INSTALL_TRAIN = 'pip install ".[train]"'
@@ -62,14 +62,14 @@ def run_study(
     folder = output_folder(out)
     with closing(workers or LocalWorkers()) as pool:
         if not isinstance(scenario, Scenario):
-            scenario = _source(str(scenario), ())[0]
+            scenario = _source(str(scenario), (), folder)[0]
         with store.locked(folder), (journal := Journal(folder)).recording(), _room_on_disk(folder):
             before = Study(folder) if (folder / MANIFEST).exists() else None
             settings = settings or (before.settings if before else StudySettings())
             given = given_policies(scenario, functions or {}, policies, before)
             names = (one for one in policies if isinstance(one, str))
             settings = settings.replace(policies=(*settings.policies, *names, *given))
-            settings = with_own_members(settings, scenario, before)
+            settings = settled(settings, scenario, before)
             tasks = plan(scenario, settings, own_policies(scenario, settings, before, given))
             schedule = Schedule(folder, tasks, _wanted(tasks, steps), settings.lean)
             _check_training(folder, schedule.pending, steps, pool)
@@ -80,11 +80,18 @@ def run_study(
     return Study(folder)
 
 
-def _source(scenario: str, overrides: Sequence[str]) -> tuple[Scenario, Study | None]:
+def _source(scenario: str, overrides: Sequence[str], folder: Path) -> tuple[Scenario, Study | None]:
     """The scenario that a name stands for, and the study that it comes from, if any."""
     if scenario in PRESETS:  # whatever folder has that name
         return load_scenario(scenario, **parse_overrides(overrides)), None
     run = Run(scenario, overrides=tuple(overrides))
+    is_open = is_bare_topology(scenario) and "load" not in parse_overrides(overrides)
+    if is_open and (folder / MANIFEST).exists() and not run.open_study():
+        # A topology names no load, so its study resumes at the load that it has.
+        before = Study(folder).scenario
+        same = Run(scenario, overrides=(*overrides, f"load={before.load!r}")).open_scenario()
+        if same.fingerprint == before.fingerprint:
+            return same, None
     return run.open_scenario(), run.open_study()
 
 
@@ -101,7 +108,7 @@ def prepare(
     A command that `trains` starts from the default settings, unless its scenario is the folder
     itself. Any other carries on with the folder's.
     """
-    model, source = _source(scenario, overrides)
+    model, source = _source(scenario, overrides, folder)
     before = Study(folder) if (folder / MANIFEST).exists() else None
     is_itself = source is not None and source.folder.resolve() == folder.resolve()
     settings = before.settings if before and (is_itself or not trains) else StudySettings()
@@ -110,7 +117,7 @@ def prepare(
     if quick:
         settings = settings.quick().replace(**changes)
     if source and not before:
-        store.create_study(folder, model, with_own_members(settings, model, None), source)
+        store.create_study(folder, model, settled(settings, model, None), source)
     return model, settings
 
 

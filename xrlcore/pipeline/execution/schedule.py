@@ -85,13 +85,14 @@ class Schedule:
             for task in ready[: max(capacity - len(running), 0)]:
                 waiting.remove(task)
                 attempts[task] += 1
-                running[workers.submit(task, self._inputs(task))] = task
+                running[workers.submit(task, self._inputs(task), journal.kept(task.key))] = task
             if not running:  # a cluster between workers
                 time.sleep(_TICK)
             for future in wait(running, _TICK, FIRST_COMPLETED).done:
                 task, error = running.pop(future), future.exception()
                 if error is None:
                     self._save(task, future.result())
+                    journal.drop_kept(task.key)
                     done += 1
                 elif isinstance(error, BrokenExecutor) and attempts[task] < _ATTEMPTS:
                     waiting.insert(0, task)
@@ -100,6 +101,9 @@ class Schedule:
                     blocked = dependants(self._tasks, {task})
                     waiting = [other for other in waiting if other not in blocked]
 
+            for task in running.values():
+                if state := workers.take_kept(task):
+                    journal.keep(task.key, state)
             reports = {task: workers.latest(task) for task in running.values()}
             shares = dict.fromkeys(waiting, 0.0) | {task: at for task, (at, _) in reports.items()}
             by_name = {task.name: report for task, report in reports.items()}

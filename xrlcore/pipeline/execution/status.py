@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from xrlcore.errors import InputError, StudyError, describe
 from xrlcore.files import write_atomically
+from xrlcore.pipeline.manifest import checksum
 
 PROGRESS = ".xrl-progress"
 _ENTRY, _CANCEL, _TRACEBACK = "status.json", "cancel", "traceback.txt"
@@ -102,6 +103,21 @@ class Journal:
         finally:
             with suppress(OSError):
                 self._cancel.unlink()
+
+    def keep(self, key: str, state: bytes) -> None:
+        """Save how far the task with this key has got."""
+        with suppress(OSError, InputError):  # that costs only time, after an interruption
+            write_atomically(self._folder / f"{key}.kept", checksum(state).encode() + state)
+
+    def kept(self, key: str) -> bytes | None:
+        """None too if it is damaged: the task then starts again."""
+        with suppress(OSError):
+            data = (self._folder / f"{key}.kept").read_bytes()
+            return data[8:] if checksum(data[8:]).encode() == data[:8] else None
+        return None
+
+    def drop_kept(self, key: str) -> None:
+        (self._folder / f"{key}.kept").unlink(missing_ok=True)
 
     def explain(self, error: BaseException) -> str:
         """A task's failure in a sentence. An unforeseen one also leaves its traceback."""

@@ -26,9 +26,14 @@ class Workers(Protocol):
     def capacity(self) -> int:
         """How many tasks can run at a time."""
 
-    def submit(self, task: Task, inputs: Mapping[str, Files]) -> Future[dict[str, bytes]]: ...
+    def submit(
+        self, task: Task, inputs: Mapping[str, Files], kept: bytes | None
+    ) -> Future[dict[str, bytes]]: ...
 
     def latest(self, task: Task) -> Report: ...
+
+    def take_kept(self, task: Task) -> bytes | None:
+        """What a running task has passed to `Work.keep` since the last call."""
 
     def close(self) -> None:
         """Stop whatever still runs."""
@@ -62,6 +67,11 @@ class _FileReporter(Reporter):
             self._path.with_suffix(".new").write_bytes(to_json(report))
             self._path.with_suffix(".new").replace(self._path)
 
+    def keep(self, state: bytes) -> None:
+        with suppress(OSError):  # that costs only time, and only after an interruption
+            self._path.with_suffix(".new").write_bytes(state)
+            self._path.with_suffix(".new").replace(self._path.with_suffix(".kept"))
+
 
 def _serve(parent: int) -> None:
     """Set up a worker, which ends when its parent does, however that happens."""
@@ -94,8 +104,11 @@ class LocalWorkers:
         # Each process, with whether it trains and its latest task.
         self._workers: dict[Any, tuple[bool, Future[dict[str, bytes]]]] = {}
 
-    def submit(self, task: Task, inputs: Mapping[str, Files]) -> Future[dict[str, bytes]]:
-        work = Work(task, inputs, _FileReporter(Path(self._reports.name, task.key)))
+    def submit(
+        self, task: Task, inputs: Mapping[str, Files], kept: bytes | None
+    ) -> Future[dict[str, bytes]]:
+        reporter = _FileReporter(Path(self._reports.name, task.key))
+        work = Work(task, inputs, reporter, reporter.keep, kept)
         trains = task.step == "train"
         resting = [one for one, (_, last) in self._workers.items() if last.done()]
         idle = [one for one in resting if self._workers[one][0] == trains]
@@ -129,6 +142,12 @@ class LocalWorkers:
         except OSError:
             return 0.0, []
         return fraction, curve
+
+    def take_kept(self, task: Task) -> bytes | None:
+        path = Path(self._reports.name, f"{task.key}.kept")
+        with suppress(OSError):
+            return path.replace(path.with_suffix(".taken")).read_bytes()
+        return None
 
     def close(self) -> None:
         for worker in self._workers:

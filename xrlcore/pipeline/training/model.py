@@ -12,16 +12,19 @@ from stable_baselines3 import A2C, PPO
 from stable_baselines3.common.vec_env import VecEnvWrapper
 
 from xrlcore.envs.vec_env import RmsaVecEnv
-from xrlcore.pipeline.methods import Recipe
+from xrlcore.pipeline.methods import TUNED, Recipe
+from xrlcore.pipeline.training.route_scorer import STARTS, RouteScorer
 from xrlcore.policies.dense import Layer
 from xrlcore.policies.neural import AgentSettings, NeuralPolicy
 from xrlcore.policies.own_functions import trial_answers
 from xrlcore.policies.variants import ONLY_PPO, OwnFunction, Variant
+from xrlcore.sim.load_search import least_blocking
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 
 _ALGORITHMS: dict[str, Any] = {"MaskablePPO": MaskablePPO, "PPO": PPO, "A2C": A2C}
 _ACTIVATIONS = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}
+_CHOOSING_REQUESTS = 200_000  # for each heuristic that a route scorer may start from
 _A2C_ROLLOUT = 5  # its own default: it takes only one gradient step for each rollout
 
 
@@ -56,16 +59,20 @@ class Learner:
     def __init__(
         self, variant: Variant, recipe: Recipe, scenario: Scenario, steps: int, seed: int
     ) -> None:
+        own: dict[str, Any] = dict(variant.hyperparameters)
+        if recipe.coding == "per-route" and "policy_kwargs" in own:  # it asks for a plain network
+            recipe = recipe.model_copy(update={"coding": TUNED.coding, "layers": TUNED.layers})
         self.env = RmsaVecEnv(
             variant, scenario, recipe.streams, seed, recipe.coding, recipe.terminate_after
         )
         self._recipe = recipe
-        own: dict[str, Any] = dict(variant.hyperparameters)
         network: dict[str, Any] = {
             "net_arch": list(recipe.layers),
             "activation_fn": recipe.activation,
         }
         network |= own.pop("policy_kwargs", {})
+        if recipe.coding == "per-route":
+            network["net_arch"] = {"pi": [], "vf": [2 * size for size in recipe.layers]}
         self._activation = str(network["activation_fn"]).lower()
         network["activation_fn"] = _ACTIVATIONS[self._activation]
 
@@ -81,6 +88,7 @@ class Learner:
         arguments |= own
         self.steps_an_update: int = recipe.streams * arguments["n_steps"]
         self.updates = math.ceil(steps / self.steps_an_update)
+        self.steps = self.updates * self.steps_an_update
         floor = 0.5 / self.updates if recipe.follows_budget else 1
         self.model = _ALGORITHMS[variant.learner](
             "MlpPolicy",
@@ -89,6 +97,17 @@ class Learner:
             seed=seed,
             device="cpu",
             **{"learning_rate": lambda left: recipe.learning_rate * max(left, floor)} | arguments,
+        )
+        if recipe.coding == "per-route":
+            self._score_routes()
+
+    def _score_routes(self) -> None:
+        network, scenario = self.model.policy, self.env.scenario
+        inputs = network.features_dim // scenario.k
+        heuristic = least_blocking(STARTS, scenario, _CHOOSING_REQUESTS)
+        network.action_net = RouteScorer(inputs, self._recipe.layers[0], heuristic)
+        network.optimizer = network.optimizer_class(
+            network.parameters(), **network.optimizer_kwargs
         )
 
     def agent(self) -> NeuralPolicy:
@@ -102,7 +121,10 @@ class Learner:
             sampled=(variant.actions or self._recipe.actions) == "sampled",
             features=variant.features,
         )
-        layers = _linear_layers([*network.mlp_extractor.policy_net, network.action_net])
+        if isinstance(network.action_net, RouteScorer):
+            layers = network.action_net.layers()
+        else:
+            layers = _linear_layers([*network.mlp_extractor.policy_net, network.action_net])
         return NeuralPolicy(variant.name, self.env.scenario, layers, settings)
 
 
