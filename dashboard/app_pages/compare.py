@@ -6,9 +6,11 @@ from ui import compare, fields, show
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.policies.registry import PolicyName
+from xrlcore.report.losses import losses_sentence
 from xrlcore.report.sections.parts import Choices
 from xrlcore.report.study import setting, study_page
 from xrlcore.report.views import VIEWS, sections_of
+from xrlcore.text import escape_markdown
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=180):
@@ -27,6 +29,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         on_click="ignore",
         icon=":material/download:",
     )
+if losses := losses_sentence(measured):
+    st.markdown(f":orange[{escape_markdown(losses)}]")
 view = VIEWS[show.views(list(VIEWS))]
 choices = compare.choose(view.topics, measured, Choices(policy=PolicyName.parse(run.policy).base))
 compare.show_sections(sections_of(compare.ready(view.topics, measured), measured, choices))

@@ -9,6 +9,7 @@ from xrlcore.pipeline.evidence.rivals import Standing, leaders, route_list_effec
 from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import ANY_SLOT, PolicyName
+from xrlcore.report.losses import losses_sentence
 from xrlcore.report.route_list import route_list_sentence
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
@@ -52,6 +53,8 @@ def show_figures(study: Study | None) -> None:
         return
     if run.trace or run.open_scenario().fingerprint != study.scenario.fingerprint:
         st.markdown(":orange[These figures are for the study's own setting, not for your changes.]")
+    if losses := losses_sentence(measured):
+        st.markdown(f":orange[{escape_markdown(losses)}]")
     for leader in found:
         if leader.rival:
             show_contest(leader, leader.rival, plural(study.scenario.k, "route"))

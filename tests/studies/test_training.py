@@ -1,12 +1,16 @@
 """What training does, called in this process."""
 
 import json
+import re
+from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 import pytest
 
 from support.networks import topology_of
-from xrlcore import InputError, StudySettings, evaluate
+from support.studies import InlineWorkers, files_of
+from xrlcore import Heuristic, InputError, StudySettings, evaluate, load_scenario, run_study
 from xrlcore.pipeline.execution.plan import tasks_of
 from xrlcore.pipeline.subjects import checkpoints, policy_of
 from xrlcore.pipeline.task import Subject, Work, perform
@@ -14,6 +18,7 @@ from xrlcore.policies.variants import Variant
 from xrlcore.sim.scenario import Scenario
 
 pytest.importorskip("sb3_contrib")
+RmsaVecEnv = pytest.importorskip("xrlcore.envs.vec_env").RmsaVecEnv
 
 RING = Scenario(topology=topology_of((0, 1, 90), (1, 2, 90), (0, 2, 90)), k=2, slots=24, load=4)
 
@@ -69,3 +74,60 @@ def test_a_recipe_brings_its_own_budget():
     assert StudySettings(steps=5_000).replace(recipe="optical-rl-gym").steps == 5_000
     with pytest.raises(InputError, match="Did you mean 'tuned'"):
         StudySettings(recipe="tune")
+
+
+@pytest.mark.parametrize("algorithm", ["MaskablePPO", "A2C"])
+def test_an_interrupted_training_ends_as_if_it_had_not_been(algorithm, tmp_path, monkeypatch):
+    class Interrupted(InlineWorkers):
+        def submit(self, task, inputs, kept):
+            self.states = []
+            self.whole = perform(Work(task, keep=self.states.append))
+            return Future()  # it never arrives
+
+        def take_kept(self, task):
+            return self.states[len(self.states) // 2]
+
+    def stop(status):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("xrlcore.pipeline.steps.train_ppo.KEEP_SECONDS", 0)
+    settings = StudySettings(
+        variants=[Variant("a", base="masked", algorithm=algorithm)], steps=8_000
+    )
+    run = partial(run_study, RING, tmp_path, settings, steps=["train"])
+    with pytest.raises(KeyboardInterrupt):
+        run(workers=(first := Interrupted()), on_status=stop)
+    steps, step = [], RmsaVecEnv.step_wait
+    monkeypatch.setattr(RmsaVecEnv, "step_wait", lambda env: steps.append(256) or step(env))
+    assert files_of(run(workers=InlineWorkers())) == {"a-0/train": first.whole}
+    assert 0 < sum(steps) < 5_000
+
+
+def test_a_large_network_starts_from_its_best_heuristic_and_beats_it():
+    scenario = load_scenario("nobel-eu", slots=100, load=80)
+    assert StudySettings().for_network(17).recipe.name == "per-route"
+    assert StudySettings(recipe="tuned").for_network(17).recipe.name == "tuned"
+    first, final, _ = trained("masked", scenario, recipe="per-route", steps=150_000)
+    names = "ksp-ff", "ff-ksp", "least-spectrum"
+    best = min(evaluate(Heuristic(name, scenario)).blocking for name in names)
+    assert evaluate(first).blocking == best > 1.05 * evaluate(final).blocking
+
+
+def test_an_old_study_of_a_large_network_keeps_its_load_and_its_agents(tmp_path, inline, xrl):
+    options = (
+        "nobel-germany",
+        "--variants",
+        "allowed",
+        "--steps",
+        1000,
+        "--requests",
+        1000,
+        "--out",
+        tmp_path,
+    )
+    workers = inline()
+    assert xrl("train", *options, "--recipe", "tuned", "--set", "load=300")[0] == 0
+    workers.ran.clear()
+    code, out, _ = xrl("train", *options)
+    assert (code, workers.ran) == (0, [])
+    assert re.match(r"A heuristic does better here: .* than allowed", out)

@@ -31,7 +31,9 @@ def results(
 
 
 def print_results(study: Study, as_json: bool) -> None:
+    from xrlcore.pipeline.evidence.measurements import Measurements
     from xrlcore.pipeline.evidence.records import study_results
+    from xrlcore.report.losses import losses_sentence
 
     figures = study_results(study)
     if as_json:
@@ -39,6 +41,8 @@ def print_results(study: Study, as_json: bool) -> None:
 
         print_json(figures | {"evidence": evidence(study)})
         return
+    if losses := losses_sentence(Measurements(study)):
+        say(f"{losses}\n")
     if figures["blocking"]:
         say(f"Blocking on {study.settings.requests:,} unseen requests, the same for every policy")
         header = "policy", "seed", "blocking", "95% interval"

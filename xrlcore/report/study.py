@@ -5,6 +5,7 @@ from __future__ import annotations
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.settings import OPTIONS
 from xrlcore.progress import Progress, part, silent
+from xrlcore.report.losses import losses_sentence
 from xrlcore.report.parts import Section
 from xrlcore.report.render import render
 from xrlcore.report.sections.explanations import explanations
@@ -59,6 +60,7 @@ def study_page(measured: Measurements, progress: Progress = silent) -> str:
         "study.html",
         name=measured.study.name if measured.study else measured.scenario.name,
         setting=setting(measured),
+        losses=losses_sentence(measured),
         left_out=left_out,
         study=measured.study,
         chapters=chapters(measured),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Collection, Mapping, Sized
 from typing import NamedTuple
 
 from xrlcore.intervals import Interval
@@ -35,9 +35,9 @@ class Standing(NamedTuple):
         return self.difference is not None and self.difference.excludes_zero
 
 
-def standings(measured: Measurements) -> list[Standing]:
+def standings(measured: Measurements, without: Collection[str] = ()) -> list[Standing]:
     """By blocking: first-fit policies, best first; then those that are free to do more."""
-    scores = measured.by_policy(SCORE)
+    scores = {name: one for name, one in measured.by_policy(SCORE).items() if name not in without}
     blocking = {name: blocking_of(seeds) for name, seeds in scores.items()}
     best_first = dict(sorted(blocking.items(), key=lambda item: item[1].mean))
     return _ranked(measured, best_first, scores, lambda a, b: difference(scores[a], scores[b]))
@@ -55,6 +55,15 @@ def leaders(everyone: list[Standing]) -> list[Standing]:
     """For each freedom, the best policy that has a rival; or else the best there is."""
     groups = ([one for one in everyone if one.freedom == freedom] for freedom in FREEDOMS)
     return [next((one for one in group if one.rival), group[0]) for group in groups if group]
+
+
+def losers(measured: Measurements) -> list[Standing]:
+    """Those that clearly block more than the best heuristic with the same routes and freedom."""
+    return [
+        one
+        for one in standings(measured, without=[FEWEST_HOPS])
+        if one.is_clear and one.difference and one.difference.mean > 0
+    ]
 
 
 class RouteListEffect(NamedTuple):

@@ -24,6 +24,7 @@ def _ppo_seconds(scope: Scope) -> float:
     gradient_steps = settings.steps / recipe.batch * recipe.hyperparameters.get("n_epochs", 10)
     weights = sum(size * size for size in recipe.layers)
     learning = gradient_steps * (1e-3 + 1.6e-10 * recipe.batch * weights)
+    learning += settings.steps * 3e-6  # gathering the rollouts
     learning *= 0.85 + 0.1 * inputs + 0.05 * network_factor(scenario)
     return 4 + learning + scope.simulating(recipe.streams * scenario.warm_up)
 
