@@ -74,7 +74,7 @@ class _Recorder(BaseCallback):
         self.files = {name: data.tobytes() for name, data in resume.under("files/", state).items()}
         self.curve = json.loads(self.files.pop("curve"))
         for point in self.curve:
-            self.work.report(point["step"] / self.learner.steps, point)
+            self.work.report(self.learner.model.num_timesteps / self.learner.steps, point)
 
 
 def train(work: Work) -> Output:
