@@ -38,7 +38,7 @@ def describe(error: BaseException) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a misspelt name, with the nearest known one."""
-    names = list(known)
+    names = list(dict.fromkeys(known))
     close = get_close_matches(str(name)[:100], names, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")

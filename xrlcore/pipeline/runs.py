@@ -17,6 +17,7 @@ from xrlcore.files import FileKind, check_output
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SEED
 from xrlcore.locations import shipped
+from xrlcore.pipeline import run_inputs
 from xrlcore.pipeline.locate import as_argument, find_study
 from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
@@ -25,12 +26,11 @@ from xrlcore.policies.registry import HEURISTICS, PolicyKind, PolicyName, kind_o
 from xrlcore.shell import command_line
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
+from xrlcore.sim.presets import PRESETS
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:
     from xrlcore.sim.replay import Replay
-    from xrlcore.sim.traces import Trace
     from xrlcore.sim.traffic import Traffic
 
 
@@ -97,16 +97,18 @@ class Run:
     def open_study(self) -> Study | None:
         """Where the agents come from, if anywhere."""
         if self.study is not None:
-            return _study(find_study(self.study) or self.study)
+            return run_inputs.open_study(find_study(self.study) or self.study)
         if self.scenario_object:  # a variation of a preset still has that preset's agents
             is_preset = self.scenario in PRESETS
             folder = find_study(shipped("artifacts") / self.scenario) if is_preset else None
         else:
-            folder = _own_study(self.scenario)
-        return _study(folder) if folder else None
+            folder = run_inputs.own_study(self.scenario)
+        return run_inputs.open_study(folder) if folder else None
 
     def open_scenario(self) -> Scenario:
-        return _scenario(self.scenario_object or self.scenario, self.overrides, self._stamp())
+        return run_inputs.open_scenario(
+            self.scenario_object or self.scenario, self.overrides, self._stamp()
+        )
 
     def open_policy(self) -> Policy:
         return _policy(replace(self, seed=0, trace=None, interventions=()), self._stamp())
@@ -127,7 +129,7 @@ class Run:
         scenario = self.open_scenario()
         if self.trace is None:
             return (PoissonTraffic if scenario.load else NoTraffic)(scenario, self.seed)
-        trace = _trace(self.trace, scenario, _modified(self.trace))
+        trace = run_inputs.open_trace(self.trace, scenario, run_inputs.modified(self.trace))
         return TraceTraffic(scenario, trace.requests, self.seed, trace.in_seconds)
 
     def file_notes(self) -> list[str]:
@@ -135,7 +137,9 @@ class Run:
         scenario = self.open_scenario()
         notes = [*scenario.topology.notes, *(text for _, text in scenario.notes)]
         if self.trace is not None:
-            notes += _trace(self.trace, scenario, _modified(self.trace)).notes
+            notes += run_inputs.open_trace(
+                self.trace, scenario, run_inputs.modified(self.trace)
+            ).notes
         return notes
 
     def replay(self) -> Replay:
@@ -231,32 +235,23 @@ class Run:
 
     def _stamp(self) -> tuple[int, ...]:
         """Changes when a file that the run names does, so that no cache outlives it."""
-        return tuple(map(_modified, self._files()))
+        return tuple(map(run_inputs.modified, self._files()))
 
     def _files(self) -> list[Path]:
         """All that the run may read. Some are names of built-in things, and do not exist."""
         named = None if self.scenario_object else self.scenario
-        own = _own_study(named) if named else None
+        own = run_inputs.own_study(named) if named else None
         folders = (own, self.study and find_study(self.study))
         source = None if own else named
         return [
             *(Path(name) for name in (named, self.trace) if name),
             *(Path(folder) / MANIFEST for folder in folders if folder),
-            *_named_files(source, self.overrides, _modified(self.scenario)),
+            *run_inputs.files_named_in(source, self.overrides, run_inputs.modified(self.scenario)),
         ]
 
 
 _replays: LRUCache[tuple[Run, tuple[int, ...]], Replay] = LRUCache(32)
 _replays_lock = threading.Lock()
-
-
-def _modified(path: str | Path) -> int:
-    return Path(path).stat().st_mtime_ns if is_file(Path(path)) else 0
-
-
-@lru_cache(maxsize=32)
-def _named_files(source: str | None, overrides: tuple[str, ...], modified: int) -> list[Path]:
-    return named_files(source, parse_overrides(overrides))
 
 
 def _text(name: object) -> str | None:
@@ -265,33 +260,6 @@ def _text(name: object) -> str | None:
     if not isinstance(name, str | None):
         raise InputError(f"Bad value {quote(name)} for a run: give a name or a path.")
     return name
-
-
-def _own_study(scenario: str) -> Path | None:
-    is_scenario_file = scenario not in PRESETS and is_file(Path(scenario))
-    folder = None if is_scenario_file else find_study(scenario)
-    if folder and scenario in PRESETS and folder != shipped("artifacts") / scenario:
-        raise InputError(
-            f"The name {scenario!r} is ambiguous: it is a built-in scenario, and a study. Write "
-            f"{as_argument(folder)!r} for the study, or rename it."
-        )
-    return folder
-
-
-def _study(folder: str | Path) -> Study:
-    return _cached_study(Path(folder), _modified(Path(folder) / MANIFEST))
-
-
-@lru_cache(maxsize=16)
-def _cached_study(folder: Path, modified: int) -> Study:
-    return Study(folder)
-
-
-@lru_cache(maxsize=32)
-def _scenario(source: str | Scenario, overrides: tuple[str, ...], stamp: object) -> Scenario:
-    if isinstance(source, str) and source not in PRESETS and (folder := _own_study(source)):
-        source = _study(folder).scenario
-    return load_scenario(source, **parse_overrides(overrides))
 
 
 @lru_cache(maxsize=64)
@@ -313,10 +281,3 @@ def _policy(run: Run, stamp: object) -> Policy:
             "and pass its folder as --study."
         )
     raise unknown("policy", name, HEURISTICS)
-
-
-@lru_cache(maxsize=2)
-def _trace(path: str, scenario: Scenario, modified: int) -> Trace:
-    from xrlcore.sim.traces import read_trace
-
-    return read_trace(Path(path), scenario.topology)
