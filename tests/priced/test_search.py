@@ -6,7 +6,9 @@ from safetensors.numpy import save
 
 from xrlcore.errors import InputError
 from xrlcore.pipeline.execution.plan import tasks_of
+from xrlcore.pipeline.methods import PRICED_SEARCH
 from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.steps.train_priced import _Bench, _Search
 from xrlcore.pipeline.subjects import checkpoint_file, checkpoints, make_policy
 from xrlcore.pipeline.task import Subject, Work, perform
 from xrlcore.policies.cost.priced import PARAMETERS, Parameter, Priced, starting_parameters
@@ -17,8 +19,9 @@ from xrlcore.sim.presets import load_scenario
 SMALL = load_scenario("deeprmsa", slots=30, load=300)
 
 
-def train(scenario, requests, seed=0, report=lambda fraction, point: None):
-    settings = StudySettings(search_requests=requests)
+def train(scenario, requests, seed=0, report=lambda fraction, point: None, **method):
+    search = PRICED_SEARCH.model_copy(update=method)
+    settings = StudySettings(search_requests=requests, priced_search=search)
     task = tasks_of(Subject("priced", seed), scenario, settings)["train"]
     return perform(Work(task, {}, report))
 
@@ -47,6 +50,21 @@ def test_a_short_search_under_a_light_load_does_no_harm():
     light = SMALL.replace(load=35)
     trained, untrained = final(train(light, 150_000), light), Priced("", light)
     assert evaluate(trained, 50_000).blocking <= evaluate(untrained, 50_000).interval.high
+
+
+def test_under_overload_the_search_also_meets_a_load_that_blocks_little(monkeypatch):
+    def loads_trained_at(scenario, **method):
+        loads, move_on = [], _Bench.move_on
+        with monkeypatch.context() as patch:
+            patch.setattr(_Bench, "move_on", lambda self: loads.append(self.load) or move_on(self))
+            patch.setattr(_Search, "checked", lambda self, budget: self.average)
+            train(scenario, 50_000, **method)
+        return sorted(set(loads[-3:]))  # of the last three generations
+
+    lightest, _, heaviest = loads_trained_at(SMALL)
+    assert heaviest == pytest.approx(SMALL.load)
+    assert 0.002 < evaluate(Priced("", SMALL.replace(load=lightest)), 20_000).blocking < 0.03
+    assert loads_trained_at(SMALL, loads=1) == [SMALL.load]
 
 
 def test_the_same_seed_gives_the_same_agent_from_training_traffic_only(monkeypatch):

@@ -101,6 +101,9 @@ class PricedSearch(Method):
     full_spread_from: PositiveInt  # requests; a smaller budget cannot afford to stray as far
     restart_every: PositiveInt  # generations; noise shrinks CMA's steps, and small ones drown
     enough_blocking: PositiveFloat  # to learn from; a lighter load is raised until it gives this
+    loads: PositiveInt = (
+        1  # trained at in turn, from that load up to a heavier one of the scenario's
+    )
 
 
 PRICED_SEARCH = PricedSearch(
@@ -109,6 +112,7 @@ PRICED_SEARCH = PricedSearch(
     full_spread_from=20_000_000,
     restart_every=25,
     enough_blocking=0.015,
+    loads=3,
 )
 
 

@@ -1,8 +1,9 @@
 """Step 1 for the priced agent: policy search by CMA-ES, on the requests that it accepts.
 
 The candidates of a generation start from one network state and meet the same requests, so that
-their ranks reflect their parameters more than their luck. Luck still dominates any one
-generation: the agent is the average of the search's centres over its latest half.
+their ranks reflect their parameters more than their luck. Generations take the training loads in
+turn. Luck still dominates any one of them: the agent is the average of the search's centres over
+its latest half.
 """
 
 import math
@@ -22,9 +23,10 @@ from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 
-LOAD_STEP = 1.1
-WORTHS = np.arange(5, -1, -0.5)  # tried before the search, from hardly ever declining down
-WORTH_RAISES = (2.0, 0.5, 0.0)  # tried after it; a tie goes to the first
+LOAD_STEP, MOST_LOAD_STEPS = 1.1, 30
+# Logarithms of the cost of rejecting: those tried before the search, and raises tried after it.
+REJECTION_COSTS = np.arange(5, -1, -0.5)  # from hardly ever declining down
+REJECTION_RAISES = (2.0, 0.5, 0.0)  # a tie goes to the first
 CURVE_POINTS = 21
 SHORTEST_POINT = 5_000  # requests
 CHECKPOINTS = (0, 1, 4)  # curve points whose agents are kept, beside the last
@@ -39,7 +41,7 @@ class _Space:
         sizes = [len(values) for values in parameters.values()]
         self.start = np.concatenate(list(parameters.values()))
         self.spread = np.repeat([PARAMETERS[name].spread for name in parameters], sizes)
-        self.worth = np.repeat([name == "worth" for name in parameters], sizes)
+        self.rejection = np.repeat([name == "worth" for name in parameters], sizes)
         self._edges, self._expected = np.cumsum(sizes)[:-1], Priced("priced", scenario).expected
 
     def agent(self, vector: Array) -> Priced:
@@ -74,16 +76,34 @@ class _Bench:
         self._simulator, self._traffic = self._ended
 
 
-def _busy_bench(agent: Priced, seed: int, requests: int, enough: float) -> _Bench:
-    """A bench at the scenario's load, or at the first higher one that blocks enough."""
-    bench = _Bench(agent, agent.scenario.load, seed, stream=0)
-    for _ in range(30):
+def _training_benches(
+    agent: Priced, seed: int, requests: int, method: PricedSearch
+) -> list[_Bench]:
+    """Lightest first: from a load that only just blocks enough, up to the scenario's if heavier.
+
+    An agent that met only overload would decline requests at loads where all of them fit.
+    """
+    own = bench = _Bench(agent, agent.scenario.load, seed, stream=0)
+    for _ in range(MOST_LOAD_STEPS):
         blocking = bench.blocking(agent, requests)
         load = bench.load * LOAD_STEP ** (1 if blocking else 2)
-        if blocking >= enough or load > MAX_LOAD:
+        if blocking >= method.enough_blocking or load > MAX_LOAD:
             break
         bench = _Bench(agent, load, seed, stream=0)
-    return bench
+    if bench is not own or method.loads == 1:
+        return [bench]
+    for _ in range(MOST_LOAD_STEPS):
+        bench = _Bench(agent, bench.load / LOAD_STEP, seed, stream=0)
+        if bench.blocking(agent, requests) < method.enough_blocking:
+            break
+    loads = np.geomspace(bench.load, own.load, method.loads).tolist()
+    return [_Bench(agent, load, seed, stream=3 + at) for at, load in enumerate(loads)]
+
+
+def _overall_blocking(benches: list[_Bench], agent: Priced, requests: int) -> float:
+    """A mean over the roots of the rates, so that the heaviest load does not drown the others."""
+    share = max(requests // len(benches), 1)
+    return float(np.mean([math.sqrt(bench.blocking(agent, share)) for bench in benches]) ** 2)
 
 
 def _clearly_best(blocking: list[float], requests: int) -> int:
@@ -97,10 +117,10 @@ class _Search:
         self.space, self.seed, self.method = space, seed, method
         shortest = min(space.scenario.warm_up, budget // 50)
         probe = max(budget // 1000, shortest)
-        self.bench = _busy_bench(space.agent(space.start), seed, probe, method.enough_blocking)
-        # Begin just above the worth that would decline something, unless declining clearly pays.
-        starts = [np.where(space.worth, worth, space.start) for worth in WORTHS]
-        rates = [self.bench.blocking(space.agent(start), probe) for start in starts]
+        self.benches = _training_benches(space.agent(space.start), seed, probe, method)
+        # Begin just above the cost that would decline something, unless declining clearly pays.
+        starts = [np.where(space.rejection, cost, space.start) for cost in REJECTION_COSTS]
+        rates = [self.benches[0].blocking(space.agent(start), probe) for start in starts]
         idle = sum(1 for _ in takewhile(rates[0].__eq__, rates[1:]))
         self.centres = [starts[idle + _clearly_best(rates[idle:], probe)]]
         self.trial = max(min(budget // (100 * method.population), method.longest_trial), shortest)
@@ -116,9 +136,10 @@ class _Search:
             self._cma = SepCMA(centre, 1.0, seed=seed, population_size=self.population)
         points = [self._cma.ask() for _ in range(self.population)]
         agents = (self.space.agent(point * self._step) for point in points)
-        scores = [self.bench.blocking(agent, self.trial) for agent in agents]
+        bench = self.benches[done % len(self.benches)]
+        scores = [bench.blocking(agent, self.trial) for agent in agents]
         self._cma.tell(list(zip(points, scores, strict=True)))
-        self.bench.move_on()
+        bench.move_on()
         self.centres.append(self._cma.mean * self._step)
 
     @property
@@ -128,14 +149,17 @@ class _Search:
     def checked(self, budget: int) -> Array:
         """The average, if fresh traffic shows that it beats the start, fit for the real load."""
         space, vectors = self.space, [self.centres[0], self.average]
-        requests = max(budget // (len(vectors) + len(WORTH_RAISES)), 1)
-        rates = [self.bench.blocking(space.agent(vector), requests) for vector in vectors]
+        requests = max(budget // (len(vectors) + len(REJECTION_RAISES)), 1)
+        rates = [
+            _overall_blocking(self.benches, space.agent(vector), requests) for vector in vectors
+        ]
         vector = vectors[_clearly_best(rates, requests)]
         # Declining that paid under a raised load may only do harm under the scenario's own.
         agent = space.agent(vector)
-        bench = _Bench(agent, space.scenario.load, self.seed, stream=2)
-        raised = (vector + space.worth * more for more in WORTH_RAISES)
-        return min(raised, key=lambda vector: bench.blocking(space.agent(vector), requests))
+        loads = [min(bench.load, space.scenario.load) for bench in self.benches]
+        benches = [_Bench(agent, load, self.seed, stream=2) for load in loads]
+        raised = (vector + space.rejection * more for more in REJECTION_RAISES)
+        return min(raised, key=lambda v: _overall_blocking(benches, space.agent(v), requests))
 
 
 def train_priced(work: Work) -> Output:
