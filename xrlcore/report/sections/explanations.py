@@ -57,7 +57,8 @@ def explanations(measured: Measurements) -> list[Section]:
         if subject.seed or not outcome or not chosen:
             continue
         plots = []
-        if subject.name in measured.run.policy_names():  # a user's function is not opened here
+        # A report runs none of the user's code: no function, and no agent that needs one.
+        if subject.name in measured.run.policy_names() and not outcome.columns.extra:
             plots.append(_by_link(measured.run.vary(policy=subject.name)))
         with_room = bool(outcome.rows.had_room.sum() >= _MANY_WITH_ROOM)
         if with_room or not plots:
