@@ -39,6 +39,23 @@ def _simulate(
     return rate(max(evaluate(agent, requests).requests_per_second for _ in range(3)))
 
 
+def _large_or_real(scale: int, policy: str, name: str, **changes: Any) -> str:
+    """`priced` is untrained here, which takes it as long. Warm-ups count as requests."""
+    from xrlcore import Heuristic, evaluate, load_scenario
+    from xrlcore.policies.cost.policy import Mscl
+    from xrlcore.policies.cost.priced import Priced
+    from xrlcore.sim.traffic import PoissonTraffic
+
+    if scale == 0:
+        return ""
+    scenario = load_scenario(name, **changes)
+    scenario = scenario.replace(slots=scale * scenario.slots, load=scale * scenario.load)
+    agent = {"ksp-ff": Heuristic, "mscl": Mscl.named, "priced": Priced}[policy](policy, scenario)  # type: ignore[operator]
+    requests = (1_000_000 if agent.uses_features else 50_000) // scale
+    result = evaluate(agent, requests, traffic=PoissonTraffic(scenario))
+    return rate(result.requests_per_second)
+
+
 def _gym_step(scale: int) -> str:
     from xrlcore.envs.gym_env import RmsaEnv
 
@@ -166,6 +183,17 @@ CASES: dict[str, tuple[str, Case]] = {
         "requests",
         lambda s: _simulate(s, "deeprmsa", "priced", "requests"),
     ),
+    **{
+        f"`{policy}` on `{name}`, {load} Erlang": (
+            "slots, load",
+            partial(_large_or_real, policy=policy, name=name, load=load),
+        )
+        for name, load, policies in (
+            ("carrier", 180, ("ksp-ff", "priced", "mscl")),
+            ("germany50", 654, ("priced", "mscl")),
+        )
+        for policy in policies
+    },
     "One Gymnasium env, `step`": ("slots, load", _gym_step),
     "MaskablePPO training steps": ("slots, load", _train),
     "Collect rows": ("rows", _collect),

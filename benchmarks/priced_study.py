@@ -122,7 +122,8 @@ def main(
 
     heading("Scenario", "Erlang", "ksp-ff", "mscl", "priced", "mscl less priced (95%)")
     for case, agent in zip(CASES, agents, strict=True):
-        for factor in (0.8, 1, 1.2):
+        # The first table has the first agent at its own load.
+        for factor in (0.8, 1.2) if case is CASES[0] else (0.8, 1, 1.2):
             scenario = agent.scenario.replace(load=factor * agent.scenario.load)
             priced = Priced("", scenario, agent.parameters)
             policies = first_fit(scenario), Mscl(scenario, priced.expected), priced

@@ -83,7 +83,7 @@ def test_inline_traffic_modulations_and_routes(triangle):
     )
     routes = scenario.network().candidates(1, 0)
     assert [(r.nodes, r.slots_needed(150)) for r in routes] == [((1, 2, 0), 6), ((1, 0), 2)]
-    assert load_scenario(scenario, max_km=500).network().candidates(0, 1)[0].modulation is None
+    assert load_scenario(scenario, max_km=500).network().candidates(0, 1)[0].modes == ()
 
 
 @pytest.mark.parametrize(

@@ -87,8 +87,8 @@ def best_routes(policy):
         traffic = np.triu(traffic + traffic.T)
     found = []
     for src, dst in np.argwhere(traffic):
-        if routes := [route for route in network.candidates(src, dst) if route.modulation]:
-            best = min(routes, key=lambda route: route.hops / route.modulation.gbps)
+        if routes := [route for route in network.candidates(src, dst) if route.modes]:
+            best = min(routes, key=lambda route: route.hops / route.modes[0].gbps)
             widths = np.array([best.slots_needed(rate) for rate in rates])
             found.append((list(best.grids), widths, odds / odds.sum()))
     return found

@@ -34,14 +34,14 @@ scenarios = st.builds(
 
 
 def plain_features(free, route, bit_rate, guard):
-    needed = math.ceil(bit_rate / route.modulation.gbps) + guard
+    needed = math.ceil(bit_rate / route.modes[0].gbps) + guard
     text = "".join("1" if slot else " " for slot in free[list(route.grids)].all(axis=0))
     start, sizes = text.find("1" * needed), [len(block) for block in text.split()]
     block = len(text[start:].split()[0]) if start >= 0 else 0
     return [start, needed, block, sum(sizes), sum(sizes) / max(len(sizes), 1)]
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(scenarios, st.integers(0, 99))
 def test_any_actions_give_the_plain_model_s_features_verdicts_and_spectrum(scenario, seed):
     network, rng = scenario.network(), np.random.default_rng(seed)

@@ -33,7 +33,7 @@ def test_route_table_matches_in_both_directions():
     for row in pd.read_csv(DATA / "nsfnet-routes.csv").itertuples():
         route = network.candidates(row.src - 1, row.dst - 1)[row.route]
         assert "-".join(str(node + 1) for node in route.nodes) == row.nodes
-        assert (route.km, route.modulation.name) == (row.km, row.modulation)
+        assert (route.km, route.modes[0].name) == (row.km, row.modulation)
         assert network.candidates(row.dst - 1, row.src - 1)[row.route].nodes == route.nodes[::-1]
 
 

@@ -39,11 +39,6 @@ class Route:
         return self.transmission.serving(self.km, self.gsnr_db)
 
     @property
-    def modulation(self) -> Mode | None:
-        """The format or mode that carries most in a slot. `mode` gives that of one request."""
-        return max(self.modes, key=self.transmission.gbps_a_slot, default=None)
-
-    @property
     def shortfall(self) -> Shortfall | None:
         """When it is out of reach: how far it is from the mode that comes nearest."""
         if self.modes:
