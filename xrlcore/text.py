@@ -1,8 +1,14 @@
 """Wording shared by pages and commands, and keeping users' text as text."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from xrlcore.intervals import Interval
 
 _MARKDOWN = re.compile(r"([!-/:-@\[-`{-~])")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -42,6 +48,12 @@ def some(names: Sequence[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + more
 
 
+def listed(names: Sequence[str]) -> str:
+    """All the names, as in "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def plural(count: float, noun: str) -> str:
     return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
 
@@ -51,6 +63,16 @@ def percent(rate: float) -> str:
     if 0 < abs(rate) < 1e-4:
         return f"{rate:.4%}"
     return f"{rate:.2%}" if 0 < abs(rate) < 0.1 else f"{rate:.1%}"
+
+
+def bounds(interval: Interval, show: Callable[[float], str] = percent) -> str:
+    return f"{show(interval.low)} to {show(interval.high)}"
+
+
+def span(values: Iterable[float], form: str = ".2f") -> str:
+    """The lowest and highest, or one number if they read the same."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(format(value, form) for value in (ordered[0], ordered[-1])))
 
 
 def duration(seconds: float) -> str:

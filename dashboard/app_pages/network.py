@@ -21,7 +21,7 @@ from xrlcore.plots.theme import route_colour
 from xrlcore.sim.facts import real_network_facts
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import pair_weights
-from xrlcore.text import escape_markdown, plural
+from xrlcore.text import escape_markdown, plural, span
 
 
 @st.cache_resource
@@ -66,7 +66,7 @@ def explore(bar: DeltaGenerator) -> None:
     picture, facts = st.columns([7, 3], gap="medium")
     shown: list[int] = []
     if routes:
-        lengths = " to ".join(dict.fromkeys(f"{f(r.km for r in routes):,.0f}" for f in (min, max)))
+        lengths = span((route.km for route in routes), ",.0f")
         facts.markdown(f"#### {ends}: {plural(len(routes), 'route')} of {lengths} km")
         with facts:
             numbers = range(1, len(routes) + 1)

@@ -13,17 +13,13 @@ from xrlcore.assessment.runner import Runner
 from xrlcore.assessment.trials import Condition, Tally
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.runs import Run
-from xrlcore.text import percent, plural, some
+from xrlcore.text import bounds, percent, plural, some
 
 VERDICTS = {True: "Passed", False: "Failed", None: "Cannot tell"}
 
 
 def target_text(target: float) -> str:
     return f"{100 * target:.6g}%"
-
-
-def bounds(interval: Interval) -> str:
-    return f"{percent(interval.low)} to {percent(interval.high)}"
 
 
 def setting(run: Run) -> str:

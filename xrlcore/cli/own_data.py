@@ -15,7 +15,7 @@ from xrlcore.cli.options import (
 )
 from xrlcore.cli.output import print_json, progress_bar, say
 from xrlcore.errors import InputError
-from xrlcore.text import percent, plural, some
+from xrlcore.text import bounds, percent, plural, some
 
 
 def topology(
@@ -113,11 +113,11 @@ def find_load(
         figures = {"load": load, "real_load": real_load, "target": target}
         print_json({"scenario": model.name, "policy": policy, **figures, **evaluation.summary()})
         return
-    mean, low, high = evaluation.interval
+    blocked = evaluation.interval
     real = f" ({real_load:.4g} after truncation)" if model.truncate_holding else ""
     say(
-        f"At {load:g} Erlang{real}, {policy} blocks {percent(mean)} of {evaluation.requests:,} "
-        f"requests (95% interval {percent(low)} to {percent(high)})."
+        f"At {load:g} Erlang{real}, {policy} blocks {percent(blocked.mean)} of "
+        f"{evaluation.requests:,} requests (95% interval {bounds(blocked)})."
     )
     say(f"Use it with: --set load={load:g}")
 

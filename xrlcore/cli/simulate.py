@@ -19,7 +19,7 @@ from xrlcore.cli.options import (
 from xrlcore.cli.output import print_json, progress_bar, say
 from xrlcore.files import DECISION_LOG
 from xrlcore.limits import MAX_THREADS
-from xrlcore.text import percent, some
+from xrlcore.text import bounds, percent, some
 
 
 def simulate(
@@ -77,10 +77,9 @@ def simulate(
         loads = {} if trace else {"load": model.load, "real_load": model.real_load}
         print_json({"scenario": model.name, "policy": policy, **figures, **loads})
         return
-    low, high = figures["ci95"]
     say(
         f"{policy} blocked {percent(figures['blocking'])} of {result.requests:,} requests "
-        f"(95% interval {percent(low)} to {percent(high)})."
+        f"(95% interval {bounds(result.interval)})."
     )
     say(f"Bit rate blocked: {percent(figures['bitrate_blocking'])}")
     mix = (f"{verdict} {percent(share)}" for verdict, share in figures["verdicts"].items())

@@ -15,7 +15,7 @@ from xrlcore.network.topology import Topology
 from xrlcore.plots.theme import NEUTRAL, route_colour
 from xrlcore.sim.features import route_label
 from xrlcore.sim.scenario import Scenario
-from xrlcore.text import plural, some
+from xrlcore.text import plural, some, span
 
 if TYPE_CHECKING:
     from xrlcore.sim.route import Route
@@ -91,8 +91,7 @@ def scenario_facts(scenario: Scenario, with_traffic: bool = True) -> list[str]:
         for m in sorted(scenario.modulations, key=lambda m: -m.bits)
     ]
     limit = f" No route may exceed {scenario.max_km:,.0f} km." if scenario.max_km else ""
-    rates = [rate for rate, _ in scenario.bit_rates]
-    mix = " to ".join(dict.fromkeys(f"{rate:g}" for rate in (min(rates), max(rates))))
+    mix = span((rate for rate, _ in scenario.bit_rates), "g")
     real = f" ({scenario.real_load:,.0f} real)" if scenario.truncate_holding else ""
     slots = f"{plural(scenario.slots, 'slot')} of {scenario.slot_ghz:g} GHz a fibre, {sharing}."
     if scenario.guard_slots:

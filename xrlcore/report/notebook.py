@@ -11,10 +11,10 @@ from xrlcore.report import why
 from xrlcore.report.parts import Section, Table
 from xrlcore.report.render import render
 from xrlcore.report.sections import performance, seeds
-from xrlcore.report.sections.parts import Choices, bounds
+from xrlcore.report.sections.parts import Choices
 from xrlcore.report.study import setting
 from xrlcore.sim.evaluate import Evaluation
-from xrlcore.text import percent, plural
+from xrlcore.text import bounds, percent, plural
 
 
 def diagnosis_html(diagnosis: Diagnosis) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from xrlcore.assessment.assessment import Rivals
-from xrlcore.assessment.text import bounds, target_text
+from xrlcore.assessment.text import target_text
 from xrlcore.assessment.upgrades.costs import Costs
 from xrlcore.assessment.upgrades.plan import Plan, meeting_target
 from xrlcore.assessment.upgrades.search import Upgrades
 from xrlcore.limits import MAX_FIBRES
-from xrlcore.text import percent, plural, some
+from xrlcore.text import bounds, percent, plural, some
 
 _NAMED = 3  # links; the table has them all
 

@@ -8,7 +8,7 @@ from xrlcore.diagnosis.blame import Placement, lost_by_decision
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.long_run import LongRun, PairBlocking
 from xrlcore.sim.features import route_label
-from xrlcore.text import percent
+from xrlcore.text import bounds, percent
 
 
 def blame_sentence(findings: Findings) -> str:
@@ -77,5 +77,4 @@ def _in_the_long_run(findings: Findings, found: LongRun) -> str:
 
 
 def _rate(pair: PairBlocking) -> str:
-    mean, low, high = map(percent, pair.blocking)
-    return f"{mean} ({low} to {high})"
+    return f"{percent(pair.blocking.mean)} ({bounds(pair.blocking)})"

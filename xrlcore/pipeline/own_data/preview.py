@@ -28,7 +28,7 @@ from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traces import read_trace
 from xrlcore.sim.traffic import TraceTraffic, pair_weights
-from xrlcore.text import percent, plural
+from xrlcore.text import bounds, percent, plural
 
 _TRIED_REQUESTS = 100_000
 
@@ -44,10 +44,10 @@ class Preview:
     @property
     def headline(self) -> str:
         """Markdown, which holds none of the user's text."""
-        mean, low, high = self.evaluation.interval
+        blocked = self.evaluation.interval
         return (
-            f"At **{self.scenario.load:,g} Erlang**, ksp-ff blocks **{percent(mean)}** of random "
-            f"requests (95% interval {percent(low)} to {percent(high)})."
+            f"At **{self.scenario.load:,g} Erlang**, ksp-ff blocks **{percent(blocked.mean)}** "
+            f"of random requests (95% interval {bounds(blocked)})."
         )
 
     def save(self, name: str) -> Run:

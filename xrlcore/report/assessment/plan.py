@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import partial
 from itertools import accumulate
 
-from xrlcore.assessment.text import bounds
 from xrlcore.assessment.upgrades.plan import Plan
 from xrlcore.assessment.upgrades.text import cost_text, plan_method, plan_sentence
 from xrlcore.plots.network_map import network_map
 from xrlcore.report.parts import Drawing, Part, Section, Table
-from xrlcore.text import percent
+from xrlcore.text import bounds, percent
 
 _TITLE = "What to buy"
 

@@ -16,7 +16,7 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.plots import assessment as plots
 from xrlcore.report.parts import Drawing, Part, Section, Table
 from xrlcore.report.render import render
-from xrlcore.text import percent, some
+from xrlcore.text import bounds, percent, some
 
 _ROWS = 10  # of the worst, in a chart or a table
 _MATRIX_NODES = 20
@@ -73,7 +73,7 @@ def _bars(
 def _cells(assessment: Assessment, interval: Interval, baseline: float) -> dict[str, str]:
     return {
         "Rejected": percent(interval.mean),
-        "Interval": text.bounds(interval),
+        "Interval": bounds(interval),
         f"By {assessment.baseline}": percent(baseline),
     }
 

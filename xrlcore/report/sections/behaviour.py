@@ -12,7 +12,6 @@ from xrlcore.attribution.choices import OWN
 from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.importance import at_checkpoints, rank_agreement, shares
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.rivals import standings
 from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import MATURITY, SCORE, TRAIN
@@ -20,10 +19,10 @@ from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
 from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS
 from xrlcore.report.parts import Chart, Section, Table
-from xrlcore.report.sections.parts import Choices, listed, waiting
+from xrlcore.report.sections.parts import Choices, waiting
 from xrlcore.sim.features import route_label
 from xrlcore.sim.records import VERDICTS
-from xrlcore.text import percent, plural
+from xrlcore.text import listed, percent, plural, span
 
 _TRAININGS = {
     "ppo": ("Learning curves", "training steps"),

@@ -10,8 +10,9 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import EXPLAIN, SHAPLEY
 from xrlcore.plots.compare import Measure, grouped_bars
 from xrlcore.report.parts import Chart, Section
-from xrlcore.report.sections.parts import Choices, listed, waiting
+from xrlcore.report.sections.parts import Choices, waiting
 from xrlcore.sim.records import Array
+from xrlcore.text import listed
 
 _MOST_FEATURES = 43  # all of them up to k = 8
 

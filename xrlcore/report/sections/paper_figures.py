@@ -13,13 +13,13 @@ from xrlcore.pipeline.evidence.importance import of_largest
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.agents import FOREST, Agent, Stage, final_stage
 from xrlcore.pipeline.evidence.paper.claims import fold_values
-from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.explained import ON_DEMAND, explanations
 from xrlcore.plots.compare import Measure, grouped_bars
 from xrlcore.plots.summary import beeswarm
 from xrlcore.policies.registry import PolicyName
 from xrlcore.progress import Progress, part
 from xrlcore.report.parts import Chart, Table
+from xrlcore.text import span
 
 _MEASURES = {"macro_f1": "F1 score", "accuracy": "Accuracy", "reject": "Precision, Reject"}
 _ENOUGH_REJECTS = 150  # among the decisions that a forest is fitted on

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xrlcore.attribution.choices import FAMILIES, OWN, Target
@@ -10,7 +10,6 @@ from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.importance import best_source
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.report.parts import Section
-from xrlcore.text import percent
 
 HOW_TO_RUN = "Train agents on the Studies page or with “xrl run”, which also resumes a study."
 TARGET_MEANINGS = {
@@ -49,14 +48,6 @@ def waiting(title: str, what: str) -> list[Section]:
     return [Section(title, f"There are no {what} yet. {HOW_TO_RUN}")]
 
 
-def bounds(interval: Interval, show: Callable[[float], str] = percent) -> str:
-    return f"{show(interval.low)} to {show(interval.high)}"
-
-
 def columns(interval: Interval, name: str) -> dict[str, float]:
     """An interval as a chart's columns."""
     return {name: interval.mean, "low": interval.low, "high": interval.high}
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

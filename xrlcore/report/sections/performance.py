@@ -21,9 +21,9 @@ from xrlcore.plots.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import ANY_SLOT, HEURISTICS
 from xrlcore.report.parts import Chart, Part, Section, Table
 from xrlcore.report.route_list import route_list_sentence
-from xrlcore.report.sections.parts import HOW_TO_RUN, Choices, bounds, columns, listed, waiting
+from xrlcore.report.sections.parts import HOW_TO_RUN, Choices, columns, waiting
 from xrlcore.sim.scenario import EPISODE_REQUESTS
-from xrlcore.text import percent, plural
+from xrlcore.text import bounds, listed, percent, plural
 
 _INTERVALS = "95% intervals, over traffic and, where there are several, training seeds"
 

@@ -8,9 +8,9 @@ from xrlcore.pipeline.evidence.rule_texts import conditions
 from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import RULES, SCORE
 from xrlcore.report.parts import Section, Table
-from xrlcore.report.sections.parts import Choices, bounds
+from xrlcore.report.sections.parts import Choices
 from xrlcore.sim.features import action_labels
-from xrlcore.text import percent, plural
+from xrlcore.text import bounds, percent, plural
 
 
 def _size_row(name: str, accuracy: float, score: Score) -> dict[str, str]:

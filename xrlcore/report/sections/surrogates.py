@@ -13,15 +13,14 @@ from xrlcore.attribution.fidelity import MIN_CLASS_ROWS
 from xrlcore.attribution.results import Fit
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import fold_values
-from xrlcore.pipeline.evidence.paper.verdicts import span
 from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
 from xrlcore.pipeline.steps.table import CHECKS, FIT
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Part, Section, Table
-from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, listed, waiting
+from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, waiting
 from xrlcore.sim.features import action_labels
-from xrlcore.text import plural
+from xrlcore.text import listed, plural, span
 
 _ORDERS = {"top": "Strongest first", "random": "At random", "bottom": "Weakest first"}
 _TESTS = {"direct": "the policy's own", "families": "other families", "deletion": "deletion"}

@@ -19,14 +19,13 @@ from xrlcore.pipeline.evidence.paper.verdicts import (
     UNANIMOUS,
     UNKNOWN,
     Claim,
-    span,
     unanimous,
 )
 from xrlcore.pipeline.evidence.seeds import ALIKE, SIGNIFICANT, contrast
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.sim.records import FREE_PATH, REQUEST_FEATURES
 from xrlcore.sim.scenario import EPISODE_REQUESTS
-from xrlcore.text import plural
+from xrlcore.text import plural, span
 
 MASKING_GAIN = 0.13
 FEATURE_6 = REQUEST_FEATURES + FREE_PATH

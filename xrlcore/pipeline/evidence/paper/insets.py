@@ -9,10 +9,10 @@ import numpy as np
 
 from xrlcore.pipeline.evidence.importance import shares
 from xrlcore.pipeline.evidence.paper.agents import Stage
-from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, span, unanimous
+from xrlcore.pipeline.evidence.paper.verdicts import UNANIMOUS, UNKNOWN, Claim, unanimous
 from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons
 from xrlcore.sim.features import FeatureTable
-from xrlcore.text import plural
+from xrlcore.text import plural, span
 
 SHOWN = 8  # features in each of the paper's plots
 FOLLOWS = 0.5  # a forest that correlates less with the agent's rejections has fitted noise

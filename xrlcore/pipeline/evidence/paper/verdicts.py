@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "cannot tell"
@@ -28,9 +28,3 @@ def unanimous(agents: Sequence[bool]) -> str:
     if len(agents) < 2 or len(set(agents)) > 1:
         return UNKNOWN
     return HOLDS if agents[0] else FAILS
-
-
-def span(values: Iterable[float], form: str = ".2f") -> str:
-    """The lowest and highest, or one number if they read the same."""
-    ordered = sorted(values)
-    return " to ".join(dict.fromkeys(format(value, form) for value in (ordered[0], ordered[-1])))
