@@ -8,17 +8,11 @@ from ui.own_network import notes, own_network, template_downloads
 from ui.run_bar import run_bar
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.readers import NAMES, read_topology
-from xrlcore.plots.explorer import (
-    GSNR_COLUMN,
-    describe,
-    explorer,
-    link_table,
-    route_table,
-    scenario_facts,
-)
+from xrlcore.plots.explorer import explorer
 from xrlcore.plots.spectrum import MOST_INVENTORY_LINKS, inventory_heatmap
 from xrlcore.plots.theme import route_colour
-from xrlcore.sim.facts import real_network_facts
+from xrlcore.report.network import GSNR_COLUMN, link_table, route_table
+from xrlcore.sim.facts import describe, real_network_facts, scenario_facts
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import pair_weights
 from xrlcore.text import escape_markdown, plural, span

@@ -8,8 +8,9 @@ from support.pages import finish, open_page, pictures, text_of
 from xrlcore.network.readers import read_topology
 from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.pipeline.study import Study
-from xrlcore.plots.explorer import explorer, link_table
+from xrlcore.plots.explorer import explorer
 from xrlcore.plots.export import to_csv
+from xrlcore.report.network import link_table
 from xrlcore.sim.presets import load_scenario
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "[href](http://example.com)", "=1+1"]

@@ -18,7 +18,7 @@ def assessment_json(run: Run, assessment: Assessment, target: float) -> dict[str
     runner, (own, baseline) = assessment.runner, assessment.usual
     assert assessment.rivals
     assert assessment.unfragmented
-    ids = [node.id for node in runner.scenario.topology.nodes]
+    ids = runner.scenario.topology.ids
 
     def groups(name: str) -> dict[int, dict[str, Any]]:
         both = zip(own.groups.get(name, ()), baseline.groups.get(name, ()), strict=True)

@@ -47,11 +47,10 @@ def count_restored(policy: Policy, traffic: Traffic, requests: int, progress: Pr
 def _as_requests(simulator: Simulator, lightpaths: Array, traffic: Traffic) -> Array:
     """Oldest first. An inventory's lightpath that states no bit rate cannot be asked for again."""
     lightpaths = np.sort(lightpaths[lightpaths["bit_rate"] > 0], order="request")
-    table, routes, now = simulator.network.table, lightpaths["route"], traffic.clock[0]
+    now = traffic.clock[0]
     requests = np.zeros(len(lightpaths), dtype=REQUEST)
     requests["arrival"], requests["holding"] = now, lightpaths["end"] - now
-    requests["src"] = table.nodes[table.start[routes]]
-    requests["dst"] = table.nodes[table.start[routes + 1] - 1]
+    requests["src"], requests["dst"] = simulator.network.table.ends(lightpaths["route"])
     requests["bit_rate"] = lightpaths["bit_rate"]
     requests["draw"] = [traffic.spare_draw(at) for at in range(len(requests))]
     return requests

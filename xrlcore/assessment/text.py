@@ -28,7 +28,7 @@ def setting(run: Run) -> str:
     topology = scenario.topology
     traffic = f"the trace {Path(run.trace).name}" if run.trace else f"{scenario.load:g} Erlang"
     if scenario.surge and not run.trace:
-        nodes = [topology.labels[topology.position(name)] for name in scenario.surge]
+        nodes = [topology.label_of(name) for name in scenario.surge]
         traffic += f" before doubling the traffic of {some(nodes)}"
     return (
         f"{run.policy} on {scenario.name}: {plural(len(topology.nodes), 'node')}, "

@@ -29,7 +29,7 @@ class Condition(NamedTuple):
         """The cut is not part of it: that happens to a simulator."""
         changes: dict[str, object] = {}
         if self.surge is not None:
-            changes["surge"] = (*usual.surge, usual.topology.nodes[self.surge].id)
+            changes["surge"] = (*usual.surge, usual.topology.ids[self.surge])
         if self.load_factor != 1:
             changes["load"] = float(f"{usual.load * self.load_factor:.6g}")
         if self.upgrades:

@@ -44,8 +44,8 @@ def spectrum_at(run: Run, request: int | None = None, progress: Progress = silen
     """What a demand would meet, over the policy's candidate routes."""
     if request is None:
         run = network_changes(run)
-        first, second = run.open_scenario().topology.nodes[:2]
-        run = with_demand(run, first.id, second.id, 1)  # any will do: it only opens request 0
+        first, second = run.open_scenario().topology.ids[:2]
+        run = with_demand(run, first, second, 1)  # any will do: it only opens request 0
     return run.replay().moment(request or 0, progress).before.spectrum()
 
 

@@ -86,12 +86,11 @@ def as_json(findings: Findings) -> Json:
 
 
 def _ids(network: Network, nodes: Iterable[int]) -> list[str]:
-    return [network.topology.nodes[node].id for node in nodes]
+    return list(network.topology.ids_of(nodes))
 
 
 def _link(network: Network, link: int) -> list[str]:
-    ends = network.topology.links[link]
-    return _ids(network, (ends.a, ends.b))
+    return list(network.topology.link_ids(link))
 
 
 def _blame(findings: Findings) -> Json:

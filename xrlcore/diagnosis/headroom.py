@@ -58,7 +58,7 @@ def highest_rates(spectrum: Spectrum) -> Array:
 
 def headroom_json(found: Headroom) -> dict[str, Any]:
     """Every pair, in both directions."""
-    ids = [node.id for node in found.network.topology.nodes]
+    ids = found.network.topology.ids
     pairs = [
         {
             "src": ids[src],

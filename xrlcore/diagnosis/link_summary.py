@@ -52,8 +52,7 @@ def link_summary(run: Run, most: int = REJECTIONS, progress: Progress = silent) 
         if counts[NO_ROOM] == most:
             break
     table = ShareTable(*map(np.concatenate, zip(*tables, strict=True)))
-    topology = replay.policy.network.topology
-    labels = [topology.link_label(link) for link in range(len(topology.links))]
+    labels = replay.policy.network.topology.link_labels
     return LinkSummary(
         table, labels, run.seed, int(counts.sum()), int(counts[NO_ROOM]), _with_room(counts)
     )

@@ -18,7 +18,8 @@ _MOST = 1_000  # of the latest lightpaths, in a menu
 
 
 def changed(moment: Moment, src: int, dst: int, bit_rate: float) -> Intervention:
-    return Intervention("change", moment.number, _ids(moment, src, dst), bit_rate)
+    ends = moment.network.topology.ids_of((src, dst))
+    return Intervention("change", moment.number, ends, bit_rate)
 
 
 def released(moment: Moment, placed_by: int) -> Intervention:
@@ -33,15 +34,16 @@ def waited(moment: Moment, wait: float) -> Intervention:
 
 
 def placed(moment: Moment, route: Route, mode: Mode | None = None) -> Intervention:
-    nodes = _ids(moment, *route.nodes)
+    nodes = moment.network.topology.ids_of(route.nodes)
     if mode:
         return Intervention("mode", moment.number, nodes, name=mode.name)
     return Intervention("route", moment.number, nodes)
 
 
 def moved(moment: Moment, moves: Sequence[Move]) -> Intervention:
+    topology = moment.network.topology
     relocations = tuple(
-        Relocation(released(moment, lightpath.request), slot, _ids(moment, *route.nodes))
+        Relocation(released(moment, lightpath.request), slot, topology.ids_of(route.nodes))
         for lightpath, route, slot, _ in moves
     )
     return Intervention("move", moment.number, moves=relocations)
@@ -57,15 +59,10 @@ def releasable(diagnosis: Diagnosis) -> list[Lightpath]:
 
 
 def cut_or_repaired(moment: Moment, link: int) -> Intervention:
-    ends = moment.network.topology.links[link]
     kind: Kind = "repair" if link in moment.before.down else "cut"
-    return Intervention(kind, moment.number, _ids(moment, ends.a, ends.b))
+    return Intervention(kind, moment.number, moment.network.topology.link_ids(link))
 
 
 def what_ifs(run: Run, number: int) -> list[Intervention]:
     """This decision's. An injection makes the request, so it is not one of them."""
     return [event for event in run.interventions if event.at == number and event.kind != "inject"]
-
-
-def _ids(moment: Moment, *nodes: int) -> tuple[str, ...]:
-    return tuple(moment.network.topology.nodes[node].id for node in nodes)

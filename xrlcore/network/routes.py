@@ -32,6 +32,10 @@ class RouteTable(NamedTuple):
     def path(self, route: int) -> Path:
         return tuple(self.nodes[self.start[route] : self.start[route + 1]].tolist())
 
+    def ends(self, routes: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The sources of these routes, and their destinations."""
+        return self.nodes[self.start[routes]], self.nodes[self.start[routes + 1] - 1]
+
     def extended(self, paths: Sequence[Path]) -> RouteTable:
         """With these paths after the last route. They are no pair's candidates."""
         if not paths:

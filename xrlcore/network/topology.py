@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Self
 
@@ -78,6 +78,14 @@ class Topology(Frozen):
         return tuple(node.label for node in self.nodes)
 
     @cached_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(node.id for node in self.nodes)
+
+    @property
+    def link_labels(self) -> list[str]:
+        return [self.link_label(link) for link in range(len(self.links))]
+
+    @cached_property
     def _positions(self) -> dict[str, int]:
         # Later entries win: an exact id, then an exact label, then either in another case.
         names = [(node.label, at) for at, node in enumerate(self.nodes)]
@@ -114,9 +122,16 @@ class Topology(Frozen):
             raise InputError(f"No link joins {a!r} and {b!r}.")
         return found
 
+    def ids_of(self, nodes: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.ids[node] for node in nodes)
+
+    def label_of(self, name: str) -> str:
+        """The label of the node with this id or label."""
+        return self.labels[self.position(name)]
+
     def link_ids(self, index: int) -> tuple[str, str]:
         link = self.links[index]
-        return self.nodes[link.a].id, self.nodes[link.b].id
+        return self.ids[link.a], self.ids[link.b]
 
     def link_label(self, index: int) -> str:
         link = self.links[index]

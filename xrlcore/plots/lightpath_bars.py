@@ -78,10 +78,8 @@ def lightpath_bars(
 
 def lightpath_titles(scenario: Scenario, network: Network, records: Array) -> Iterator[str]:
     """Each lightpath's tooltip, escaped."""
-    table = network.table
     labels = [html.escape(label) for label in network.topology.labels]
-    sources = table.nodes[table.start[records["route"]]].tolist()
-    targets = table.nodes[table.start[records["route"] + 1] - 1].tolist()
+    sources, targets = (nodes.tolist() for nodes in network.table.ends(records["route"]))
     columns = (records[name].tolist() for name in ("request", "bit_rate", "slot", "width"))
     has_frequencies = scenario.has_frequencies
     for src, dst, number, rate, slot, width in zip(sources, targets, *columns, strict=True):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -13,7 +12,7 @@ from markupsafe import Markup
 
 from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_routes
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.diagnosis.text.labels import pair_label, path_label
+from xrlcore.diagnosis.text.labels import mode_label, pair_label, path_label
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import free_strip
 from xrlcore.plots.theme import route_colour
@@ -36,9 +35,7 @@ class Side:
         self.replay, self.moment, self.checks = replay, moment, check_routes(moment)
         self.injected = {event.at for event in replay.interventions if event.kind == "inject"}
         self.index_of = {route.nodes: x for x, route in enumerate(moment.routes)}
-        self.picked = moment.routes[
-            moment.action : moment.action + 1
-        ]  # empty for the reject action
+        self.picked = moment.routes[moment.action : moment.action + 1]  # none if it declined
         if moment.route in moment.routes:  # a what-if may have placed it on another route
             self.picked = [route for route in moment.routes if route == moment.route]
 
@@ -109,13 +106,7 @@ def _signal(route: Route, moment: Moment) -> str:
     parts = [f"{route.km:,.0f} km"]
     if route.gsnr_db is not None:
         parts.append(f"{route.gsnr_db:.1f} dB")
-    if (mode := route.mode(moment.bit_rate)) is None:
-        parts.append("none")
-    elif moment.policy.scenario.transceivers and moment.bit_rate > mode.gbps:
-        parts.append(f"{math.ceil(moment.bit_rate / mode.gbps)} × {mode.name}")
-    else:
-        parts.append(mode.name)
-    return ", ".join(parts)
+    return ", ".join([*parts, mode_label(route, moment.bit_rate) or "none"])
 
 
 def _signal_title(scenario: Scenario) -> str:

@@ -1,10 +1,45 @@
-"""What a scenario says of a real network, in sentences for its owner to check."""
+"""What a scenario says, in sentences for its owner to check."""
 
 from __future__ import annotations
 
 from xrlcore.network.inventory import reserved_slots
+from xrlcore.network.topology import Topology
 from xrlcore.sim.scenario import Scenario
-from xrlcore.text import percent, plural, some
+from xrlcore.text import percent, plural, some, span
+
+
+def describe(topology: Topology) -> str:
+    return (
+        f"{plural(len(topology.nodes), 'node')}, {plural(len(topology.links), 'link')} and "
+        f"{topology.total_km:,.0f} km of fibre"
+    )
+
+
+def scenario_facts(scenario: Scenario, with_traffic: bool = True) -> list[str]:
+    """Plain text, which may hold users' names."""
+    sharing = "in each direction" if scenario.spectrum != "shared" else "for both directions"
+    formats = [
+        f"{m.name} to {m.reach_km:,.0f} km" if m.reach_km else f"{m.name} at any length"
+        for m in sorted(scenario.modulations, key=lambda m: -m.bits)
+    ]
+    limit = f" No route may exceed {scenario.max_km:,.0f} km." if scenario.max_km else ""
+    mix = span((rate for rate, _ in scenario.bit_rates), "g")
+    real = f" ({scenario.real_load:,.0f} real)" if scenario.truncate_holding else ""
+    slots = f"{plural(scenario.slots, 'slot')} of {scenario.slot_ghz:g} GHz a fibre, {sharing}."
+    if scenario.guard_slots:
+        slots += f" A lightpath adds {plural(scenario.guard_slots, 'guard slot')}."
+    modes = some(formats, 8)
+    if scenario.transceivers:
+        modes = plural(len(scenario.transceivers), "transceiver mode")
+    facts = [slots, f"{modes}.{limit}"]
+    if scenario.lightpaths:
+        facts.append(f"{plural(len(scenario.lightpaths), 'lightpath')} lit at the start.")
+    if with_traffic and scenario.load:
+        facts.append(
+            f"{scenario.load:,g} Erlang{real} in requests of {mix} Gb/s, spread "
+            f"{'by a traffic matrix' if scenario.traffic else 'evenly over all pairs'}."
+        )
+    return facts
 
 
 def real_network_facts(scenario: Scenario) -> list[str]:

@@ -21,7 +21,7 @@ from xrlcore.text import escape_cell
 def log_table(policy: Policy, log: Log, first: int, warm_up: int) -> pa.Table:
     """One stream's log, from request `first` on. Its first five columns are a trace."""
     requests, decisions, accepted = log.requests, log.decisions, ~log.rejected
-    ids = [node.id for node in policy.scenario.topology.nodes]
+    ids = policy.scenario.topology.ids
     cells = pa.array([escape_cell(name) for name in ids])
     routes, which = np.unique(decisions["route"], return_inverse=True)
     paths = (policy.network.table.path(route) if route >= 0 else () for route in routes)

@@ -15,8 +15,7 @@ from xrlcore.text import escape_markdown
 
 
 def show_headroom(run: Run) -> None:
-    scenario = run.open_scenario()
-    nodes = scenario.topology.nodes
+    nodes = run.open_scenario().topology.ids
     form = fields.form("demand", horizontal=True, vertical_alignment="bottom")
     with form:
         request = _choose_time(run)
@@ -38,7 +37,7 @@ def show_headroom(run: Run) -> None:
     if asked:
         src, dst, bit_rate = asked
         run = network_changes(run, request)
-        run = with_demand(run, nodes[src].id, nodes[dst].id, bit_rate, request)
+        run = with_demand(run, nodes[src], nodes[dst], bit_rate, request)
         state.go(run, request or 0, view=None)
         st.rerun()
 

@@ -39,7 +39,7 @@ def read_costs(value: Any, topology: Topology) -> Costs:
     costs = rows.numbers(_COST)
     rows.require(_COST, np.asarray((costs >= 0) & (costs <= _MOST)), f"should be 0 to {_MOST:g}")
     listed = row_of_each_link(rows, topology, costs, "costs")
-    missing = [topology.link_label(at) for at in range(len(topology.links)) if at not in listed]
+    missing = [label for at, label in enumerate(topology.link_labels) if at not in listed]
     if missing:
         note(f"These links have no cost, so they will not be upgraded: {some(missing)}.")
     return Costs({link: float(costs[at]) for link, at in sorted(listed.items())}, are_km=False)

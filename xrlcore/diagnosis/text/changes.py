@@ -26,7 +26,7 @@ def variation_sentence(usual: Scenario, varied: Scenario) -> str:
         if link != usual.topology.links[at]
     ]
     for name in varied.surge[len(usual.surge) :]:
-        clauses.append(f"the traffic of {topology.labels[topology.position(name)]} doubled")
+        clauses.append(f"the traffic of {topology.label_of(name)} doubled")
     return f"Changed network: {some(clauses, 3) or 'no difference'}."
 
 
@@ -62,7 +62,7 @@ def _clause(topology: Topology, event: Intervention) -> str:
     if event.kind in ("cut", "repair"):
         link = topology.link_label(topology.link(*event.nodes))
         return f"{link} {'cut' if event.kind == 'cut' else 'repaired'} at {when}"
-    src, dst = (topology.labels[topology.position(node)] for node in event.nodes)
+    src, dst = map(topology.label_of, event.nodes)
     request = f"{src} to {dst} at {event.bit_rate:,.10g} Gb/s"
     if event.kind == "inject":
         return f"{request} injected as {when}"

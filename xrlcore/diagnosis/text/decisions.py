@@ -30,7 +30,7 @@ def table_sentence(table: pd.DataFrame) -> str:
 def readable(network: Network, table: pd.DataFrame) -> pd.DataFrame:
     """The table with names in place of positions and codes."""
     topology = network.topology
-    links = [*map(topology.link_label, range(len(topology.links))), ""]
+    links = [*topology.link_labels, ""]  # the last is for -1
     return pd.DataFrame(
         {
             "Request": table["request"],
