@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,8 +26,8 @@ from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
+from xrlcore.threads import in_threads
 
-_REPORT_SECONDS = 0.1
 _in_python = threading.Lock()  # a user's function need not be safe for threads
 
 
@@ -89,28 +88,11 @@ class Runner:
         trials = list(trials)
         new = [trial for trial in dict.fromkeys(trials) if trial not in self.tallies]
         new.sort(key=self._work, reverse=True)  # so that no core is left alone with a long one
-        work, done = np.array([self._work(trial) for trial in new]), np.zeros(len(new))
-        abandoned = threading.Event()
 
-        def perform(index: int) -> None:
-            def report(fraction: float) -> None:
-                if abandoned.is_set():
-                    raise CancelledError
-                done[index] = fraction
+        def perform(trial: Trial, report: Progress) -> None:
+            self.tallies[trial] = self._simulate(trial, report)
 
-            self.tallies[new[index]] = self._simulate(new[index], report)
-
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            pending = {pool.submit(perform, index) for index in range(len(new))}
-            while pending:
-                finished, pending = wait(pending, _REPORT_SECONDS, FIRST_EXCEPTION)
-                for future in finished:
-                    future.result()
-                progress(float(np.average(done, weights=work)))
-        finally:
-            abandoned.set()
-            pool.shutdown(cancel_futures=True)
+        in_threads(perform, new, self.threads, progress, list(map(self._work, new)))
         return [self.tallies[trial] for trial in trials]
 
     @cached_property

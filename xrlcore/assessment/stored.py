@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cache
 
-from joblib import cpu_count
 from pydantic import TypeAdapter
 
 from xrlcore.assessment.assessment import assess_whole
@@ -20,6 +19,7 @@ from xrlcore.pipeline.task import Output, Work
 from xrlcore.policies.registry import HEURISTICS
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.traffic import NO_LOAD
+from xrlcore.threads import core_count
 
 _TRIALS = TypeAdapter(list[tuple[Trial, Tally]])
 
@@ -37,7 +37,7 @@ def runner_of(run: Run, against: str | None = None) -> Runner:
     names = filter(None, (run.policy, against, *run.policy_names()))
     kinds = {name: run.kind_of(name) for name in names}
     trace = None if run.trace is None else run.traffic()
-    runner = Runner(scenario, kinds, open_policy, run.seed, trace, cpu_count())
+    runner = Runner(scenario, kinds, open_policy, run.seed, trace, core_count())
     is_as_studied = study and study.scenario.fingerprint == scenario.fingerprint
     if study and is_as_studied and not trace and not run.objects:
         runner.tallies |= _stored(study)

@@ -13,12 +13,12 @@ from xrlcore.limits import MAX_LOAD
 from xrlcore.pipeline.execution.jobs import look
 from xrlcore.pipeline.execution.proposal import Proposal, explainable, suggested_name
 from xrlcore.pipeline.execution.run_study import INSTALL_TRAIN, can_train
-from xrlcore.pipeline.execution.workers import core_count
 from xrlcore.pipeline.methods import RECIPES
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
 from xrlcore.policies.registry import AGENTS
 from xrlcore.text import duration, escape_markdown, plural
+from xrlcore.threads import core_count
 
 _ON_TOP = ("variants", "seeds", "recipe")
 _KEPT: dict[str, Any] = {"persist_state": "session"}  # a draft outlasts a visit to another page

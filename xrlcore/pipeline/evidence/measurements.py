@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from statistics import fmean
 from typing import Any, TypeVar
 
 from xrlcore.pipeline.runs import Run
@@ -16,6 +14,7 @@ from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import PolicyKind
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.features import FeatureTable
+from xrlcore.threads import core_count, in_threads
 
 R = TypeVar("R")
 
@@ -79,21 +78,14 @@ class Measurements:
         self, step: Step[R], names: Sequence[str], progress: Progress = silent
     ) -> dict[Subject, R]:
         """Do a step for more policies, on the requests that the others met. See `add`."""
-        from xrlcore.pipeline.execution.workers import core_count
         from xrlcore.pipeline.on_demand import compute
 
-        def one(index: int, name: str) -> R:
-            def report(fraction: float) -> None:
-                done[index] = fraction
-                progress(fmean(done))
-
+        def one(name: str, report: Progress) -> R:
             policy = replace(self.run, policy=name).open_policy()
             return step.read(compute(step, policy, self.settings, report))
 
-        done = [0.0] * len(names)
-        with ThreadPoolExecutor(core_count()) as pool:  # the kernels release the GIL
-            results = pool.map(one, range(len(names)), names)
-            return dict(zip(map(Subject, names), results, strict=True))
+        results = in_threads(one, names, core_count(), progress)
+        return dict(zip(map(Subject, names), results, strict=True))
 
     def add(self, step: Step[R], results: Mapping[Subject, R]) -> None:
         self.of(step).update(results)

@@ -11,11 +11,11 @@ from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.jobs import check_room, look, resume
 from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
-from xrlcore.pipeline.execution.workers import core_count
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import OPTIONS, StudySettings
 from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.shell import command_line
+from xrlcore.threads import core_count
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ import psutil
 
 from xrlcore.pipeline.execution.status import Report
 from xrlcore.pipeline.task import Files, Task, Work, execute, to_json
+from xrlcore.threads import core_count
 
 
 class Workers(Protocol):
@@ -86,13 +87,6 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def core_count() -> int:
-    """The cores that this process may use, within a container's quota."""
-    from joblib import cpu_count
-
-    return int(cpu_count())
 
 
 class LocalWorkers:
