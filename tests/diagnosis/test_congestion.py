@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+from support.networks import topology_of
 from support.plain_network import real_scenario
 from xrlcore.diagnosis import congestion
 from xrlcore.pipeline.runs import Run
+from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import pair_weights
 
 
@@ -29,3 +32,13 @@ def test_a_large_network_is_sampled(monkeypatch):
     sampled = congestion.no_room_share(scenario.replace(name="large"), spectrum)
     assert exact > 0.2
     assert sampled == (pytest.approx(exact, abs=0.12), False)
+
+
+def test_the_share_counts_a_surge():
+    line = topology_of((0, 1, 10), (1, 2, 10))
+    scenario = Scenario(topology=line, load=1, surge=line.ids[:1])
+    simulator = Simulator(scenario.network())
+    simulator.cut(0)
+    # Four of the six ordered pairs have the first node at one end, and each counts twice.
+    share, _ = congestion.no_room_share(scenario, simulator.spectrum())
+    assert share == pytest.approx(8 / 10)

@@ -12,7 +12,7 @@ from xrlcore.sim.fit import find_room, narrowest_mode
 from xrlcore.sim.records import Array, Fabric, Words
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.spectrum_view import Spectrum
-from xrlcore.sim.traffic import pair_weights
+from xrlcore.sim.traffic import offered_traffic
 
 MOST_PAIRS = 4_000  # of a larger network, this many are drawn by their weights
 
@@ -47,9 +47,9 @@ def count_fitting(spectrum: Spectrum, sources: Array, targets: Array, rates: Arr
 
 @lru_cache(maxsize=8)
 def _mix(scenario: Scenario) -> _Mix:
-    by_pair = pair_weights(scenario)
+    by_pair, _ = offered_traffic(scenario)
     pairs = np.flatnonzero(by_pair)
-    weights = by_pair.ravel()[pairs]
+    weights = by_pair.ravel()[pairs] / by_pair.sum()
     is_exact = len(pairs) <= MOST_PAIRS
     if not is_exact:
         pairs = np.random.default_rng(0).choice(pairs, MOST_PAIRS, p=weights)

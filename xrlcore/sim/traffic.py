@@ -97,7 +97,7 @@ def _add_draws(key: np.uint64, first: int, requests: Array) -> None:
 
 
 def pair_weights(scenario: Scenario) -> NDArray[np.float64]:
-    """The probability of each (source, destination). Pairs with no route get no traffic."""
+    """The probability of each (source, destination) before any surge. 0 if it has no route."""
     routed = scenario.network().table.size > 0
     weights = np.full(routed.shape, float(scenario.traffic is None))
     for src, dst, weight in scenario.traffic or ():
@@ -106,6 +106,16 @@ def pair_weights(scenario: Scenario) -> NDArray[np.float64]:
     if not weights.any():
         raise InputError("'traffic' has no demand between two connected nodes.")
     return np.asarray(weights / weights.sum())
+
+
+def offered_traffic(scenario: Scenario) -> tuple[NDArray[np.float64], float]:
+    """The pairs' relative weights and the load, once the `surge` nodes' traffic is doubled."""
+    weights, load = pair_weights(scenario), scenario.load
+    for node in map(scenario.topology.position, scenario.surge):
+        load *= 1 + (weights[node].sum() + weights[:, node].sum()) / weights.sum()
+        weights[node] *= 2
+        weights[:, node] *= 2
+    return weights, load
 
 
 def _choice(weights: Array) -> _Choice:
@@ -119,11 +129,7 @@ def _choice(weights: Array) -> _Choice:
 def _process(scenario: Scenario) -> _Process:
     if not scenario.load:
         raise InputError(NO_LOAD)
-    weights, load = pair_weights(scenario), scenario.load
-    for node in map(scenario.topology.position, scenario.surge):
-        load *= 1 + (weights[node].sum() + weights[:, node].sum()) / weights.sum()
-        weights[node] *= 2
-        weights[:, node] *= 2
+    weights, load = offered_traffic(scenario)
     bit_rates, rate_weights = np.array(scenario.bit_rates).T.copy()
     return _Process(
         mean_gap=scenario.mean_holding / load,
