@@ -8,8 +8,9 @@ import pytest
 from support.networks import topology_of
 from xrlcore import Heuristic, InputError, Run, evaluate, plan
 from xrlcore.assessment.budget import Budget
+from xrlcore.assessment.stored import runner_of
 from xrlcore.assessment.upgrades import plan as planning
-from xrlcore.assessment.upgrades.text import plan_sentence
+from xrlcore.assessment.upgrades.text import alternatives_sentence, plan_sentence
 from xrlcore.sim.scenario import Scenario
 
 
@@ -92,3 +93,10 @@ def test_another_policy_may_reach_the_target_for_nothing():
 def test_bad_costs_are_named(rows, says):
     with pytest.raises(InputError, match=says):
         plan(Run(network((0, 1, 9), (1, 2, 9), load=1), "ksp-ff"), costs=rows)
+
+
+def test_a_plan_is_told_when_every_other_policy_is_too_slow_to_try(monkeypatch):
+    monkeypatch.setattr("xrlcore.assessment.assessment.SLOWEST_RIVAL_SECONDS", 0)
+    runner = runner_of(Run(network((0, 1, 10), load=1), "ksp-ff"))
+    rivals = planning.free_alternatives(runner, "ksp-ff")
+    assert alternatives_sentence(rivals, 0.01).startswith("No other policy was tried")

@@ -68,6 +68,8 @@ def alternatives_sentence(rivals: Rivals, target: float) -> str:
     ]
     if free:
         return f"Another policy reaches the target with no new fibre: {some(free, _NAMED)}."
+    if not rivals.tallies:
+        return "No other policy was tried: each would take too long on this network."
     name, best = next(iter(rivals.tallies.items()))
     return (
         "No other policy at hand is known to reach the target without new fibre. The best, "
