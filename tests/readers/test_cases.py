@@ -178,7 +178,7 @@ def test_skipped_columns_are_named_wherever_the_file_is_used(save, caplog):
     files = {
         "topology": save("from,to,km,slots\nA,B,1,80", "links.csv"),
         "traffic": save("from,to,weight,class\nA,B,1,gold", "demands.csv"),
-        "modulations": save("name,bits,reach,width (GHz)\nQPSK,2,,75", "formats.csv"),
+        "modulations": save("name,bits,reach,vendor\nQPSK,2,,x", "formats.csv"),
         "routes": save("nodes,cost\nA|B,1", "routes.csv"),
     }
     requests = save("arrival,holding,src,dst,bit_rate,customer\n0,1,A,B,100,x", "trace.csv")
@@ -186,7 +186,7 @@ def test_skipped_columns_are_named_wherever_the_file_is_used(save, caplog):
     with caplog.at_level(logging.WARNING, "xrlcore"):
         on_pages = Run("deeprmsa", "sp-ff", 0, overrides, trace=str(requests)).file_notes()
     for said in (caplog.text, " ".join(on_pages)):
-        for name in ("slots", "class", "width (GHz)", "cost", "customer", "transceivers"):
+        for name in ("slots", "class", "vendor", "cost", "customer"):
             assert repr(name) in said
 
     scenario = load_scenario("deeprmsa", **files)
@@ -194,6 +194,13 @@ def test_skipped_columns_are_named_wherever_the_file_is_used(save, caplog):
         "modulations",
         "routes",
     }
+
+
+@pytest.mark.parametrize("header", ["width (GHz)", "Slots", "Baud rate"])
+def test_modes_of_a_fixed_width_are_not_taken_for_modulation_formats(save, header):
+    table = save(f"name,bits,reach,{header}\n400ZR,4,120,75", "formats.csv")
+    with pytest.raises(InputError, match="give it as 'transceivers'"):
+        load_scenario("deeprmsa", modulations=table)
 
 
 def test_skipped_attributes_of_a_graphs_links_are_named(save, xrl):

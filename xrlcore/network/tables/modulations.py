@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from xrlcore.errors import quote
 from xrlcore.inputs.columns import KM, SLOTS, WIDTH, Column, find_column
 from xrlcore.inputs.headers import find_table, require_table
-from xrlcore.inputs.notes import note
 from xrlcore.inputs.sheets import open_sheets
 from xrlcore.inputs.table import Rows
 from xrlcore.network.modulation import Modulation
@@ -29,12 +29,13 @@ def read_modulations(path: Path) -> tuple[Modulation, ...]:
     if not find_table(sheets, (_BITS,), titles="modul") and (modes := find_table(sheets, (WIDTH,))):
         raise modes.error(f"it has widths, and no column 'bits'. {_USE_MODES}")
     table = require_table(sheets, (_NAME, _BITS, REACH), (), "modul")
+    for column in (WIDTH, SLOTS, _ANY_WIDTH):
+        if found := find_column(table.skipped, column):
+            raise table.error(
+                f"it has the column {quote(found[0].header)}, but a modulation format's width "
+                f"follows from the bit rate and its bits. {_USE_MODES}. Or delete that column"
+            )
     rows = table.read()
-    if any(find_column(table.skipped, column) for column in (WIDTH, SLOTS, _ANY_WIDTH)):
-        note(
-            f"{table.sheet.where}: its widths are NOT used. A modulation format's width follows "
-            f"from the bit rate and its bits. {_USE_MODES}."
-        )
     return rows.build(
         Modulation, name=rows.names(_NAME), bits=rows.numbers(_BITS), reach_km=reaches(rows)
     )
