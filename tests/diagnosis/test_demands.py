@@ -105,3 +105,26 @@ def test_a_what_if_that_comes_to_nothing_says_so(xrl, what_if, says):
     out = xrl(*DEMAND, "--do", what_if)[1]
     assert says in out
     assert "Rejected: no route had room" in out
+
+
+@pytest.mark.parametrize("ask", [("headroom",), ("why", "--demand", "A", "B", 200)])
+@pytest.mark.parametrize(
+    ("what_if", "says"), [("cut:5:A:B", "after time 0"), ("inject:0:A:B:200", "'lightpaths'")]
+)
+def test_a_what_if_that_would_change_nothing_is_refused(xrl, span, ask, what_if, says):
+    status, _, error = xrl(*ask, span, "--do", what_if)
+    assert status == 2
+    assert says in error
+
+
+def test_a_trace_needs_no_load_for_the_full_answer(xrl_json, span):
+    trace = span.with_name("trace.csv")
+    trace.write_text("arrival,holding,src,dst,bit_rate\n0,5,A,B,200\n1,5,A,B,200\n")
+    ask = "why", span, "--trace", trace, "--set", "lightpaths=none", "--request", 1, "--full"
+    answer = xrl_json(*ask)
+    assert (answer["verdict"], answer["reasons"]["surrogate"]) == ("no_room", None)
+
+
+def test_a_remedy_spells_names_legibly(xrl_json):
+    remedies = xrl_json(*DEMAND)["remedies"]["what_ifs"]
+    assert remedies[0]["do"].startswith("change:0:Hamburg:München:")

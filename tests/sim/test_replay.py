@@ -100,7 +100,7 @@ def test_next_disagreement_is_the_first():
     assert next_disagreement(one, one, 0, 2000) is None
 
 
-@pytest.mark.parametrize("text", ["inject:3:a%3Ab:Z%C3%BCrich:12.5", "release:9:4", "cut:0:1:2"])
+@pytest.mark.parametrize("text", ["inject:3:a%3Ab:Zürich:12.5", "release:9:4", "cut:0:1:2"])
 def test_interventions_spell_themselves(text):
     assert str(Intervention.parse(text)) == text
 

@@ -35,12 +35,14 @@ def headroom(
     as_json: JsonOption = False,
 ) -> None:
     """Show the highest bit rate that each node pair can still get."""
+    from xrlcore.diagnosis.demands import check_what_ifs
     from xrlcore.diagnosis.headroom import headroom as measure
     from xrlcore.diagnosis.headroom import headroom_json
     from xrlcore.diagnosis.text.headroom import METHOD, headroom_rows, headroom_sentence
     from xrlcore.pipeline.runs import Run
 
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, do or ())
+    check_what_ifs(run, request)
     with progress_bar("Replaying") as progress:
         found = measure(run, request, progress)
     if as_json:

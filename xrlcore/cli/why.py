@@ -56,7 +56,7 @@ def why(
     as_json: JsonOption = False,
 ) -> None:
     """Explain one decision: its cause, what was in the way, and what would have helped."""
-    from xrlcore.diagnosis.demands import with_demand
+    from xrlcore.diagnosis.demands import check_what_ifs, with_demand
     from xrlcore.diagnosis.diagnosis import Diagnosis
     from xrlcore.diagnosis.export import as_json as export
     from xrlcore.diagnosis.findings import Findings, at_once
@@ -67,6 +67,7 @@ def why(
         raise InputError("Say what to explain: --request N, or --demand SRC DST GBPS.")
     run = Run(scenario, policy, seed, tuple(overrides or ()), study, trace, do or ())
     if demand:
+        check_what_ifs(run, request)
         run = with_demand(run, *demand, request)
     if html:
         run.check_output(html, PAGE)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from xrlcore.errors import InputError, quote
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.interventions import Intervention, Kind
@@ -27,6 +28,22 @@ def with_demand(run: Run, src: str, dst: str, bit_rate: float, request: int | No
     if request is None:
         run = without_load_search(run)
     return replace(run, interventions=(demand, *run.interventions))
+
+
+def check_what_ifs(run: Run, request: int | None = None) -> None:
+    """Refuse a what-if that a demand, or the headroom, at this moment would not meet."""
+    for event in run.interventions:
+        if event.at > (request or 0):
+            moment = "time 0" if request is None else f"request {request:,}"
+            raise InputError(
+                f"The what-if {quote(str(event))} comes after {moment}, so it would change "
+                f"nothing. Number it {request or 0}, or give --request {event.at}."
+            )
+        if request is None and event.kind == "inject":
+            raise InputError(
+                f"The what-if {quote(str(event))} is a request, and none comes before time 0. "
+                "Add it to the 'lightpaths' table, or give a later --request."
+            )
 
 
 def network_changes(run: Run, request: int | None = None) -> Run:

@@ -38,7 +38,7 @@ class Findings:
 
     def __init__(self, diagnosis: Diagnosis, worker: Worker, full: bool = True) -> None:
         self.diagnosis, self.full = diagnosis, full
-        self.missing_library = ""  # why there is no surrogate, once it has been asked for
+        self.no_surrogate = ""  # why there is no surrogate, once it has been asked for
         self._worker = worker
         self._found: dict[str, Any] = {}
 
@@ -94,11 +94,14 @@ class Findings:
     @property
     def surrogate(self) -> Attribution | None:
         label = "Asking the surrogate, which is fitted once"
+        if not self.diagnosis.run.open_scenario().load:
+            self.no_surrogate = "The surrogate is left out: it needs a 'load' to be fitted at."
+            return None
         try:
             return self._reasons(label, partial(reasons.by_surrogate, self.diagnosis), quick=False)
         except MissingLibraryError as error:
-            self._found[label], self.missing_library = None, f"The surrogate is left out. {error}"
-            logging.getLogger("xrlcore").warning(self.missing_library)
+            self._found[label], self.no_surrogate = None, f"The surrogate is left out. {error}"
+            logging.getLogger("xrlcore").warning(self.no_surrogate)
             return None
 
     @property

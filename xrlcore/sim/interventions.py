@@ -181,7 +181,8 @@ def _relocation(at: int, text: str) -> Relocation:
 
 
 def _escape(name: str) -> str:
-    return escape(name, safe="")
+    """Letters of any alphabet stay legible."""
+    return "".join(char if char.isalpha() else escape(char, safe="") for char in name)
 
 
 def _escape_name(name: str) -> str:

@@ -64,7 +64,7 @@ def _by_feature(findings: Findings, action: int, instead_of: int | None) -> list
 
 def _by_surrogate(findings: Findings, action: int) -> list[Part]:
     if not (account := findings.surrogate):
-        return [findings.missing_library]
+        return [findings.no_surrogate]
     moment = findings.diagnosis.moment
     if action == moment.action:  # the surrogate knows a pick of a full route as a rejection
         action = account.label
