@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Real
+from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
+
+A_RUN = "a Run, such as Run('operator', 'masked') or Run(policy=my_policy)"
 
 
 class InputError(ValueError):
@@ -54,6 +57,11 @@ def whole_number(name: str, value: Any, least: int = 0, most: int | None = None)
     raise InputError(
         f"Bad value {quote(value)} for {name!r}: it should be a whole number, {allowed}."
     )
+
+
+def check_type(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"Bad value {quote(value)} for {name!r}: it should be {wanted}.")
 
 
 def from_validation(error: ValidationError, keys: Iterable[str]) -> InputError:

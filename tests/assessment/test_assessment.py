@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,10 +10,11 @@ import pytest
 from support.networks import erlang_b
 from xrlcore import FunctionPolicy, Run, assess
 from xrlcore.assessment import runner as running
+from xrlcore.assessment.assessment import Rivals
 from xrlcore.assessment.export import assessment_json
-from xrlcore.assessment.findings import findings
+from xrlcore.assessment.findings import findings, worst_group
 from xrlcore.assessment.stored import runner_of
-from xrlcore.assessment.trials import Condition, Trial
+from xrlcore.assessment.trials import Condition, Group, Trial
 from xrlcore.intervals import rate_intervals
 from xrlcore.progress import silent
 
@@ -61,6 +63,21 @@ def test_a_target_within_the_interval_cannot_be_told(ring):
     mean, low, high = assessment.usual.own.interval()
     passed = [findings(assessment, target)[0].passed for target in (0.99 * low, mean, high)]
     assert passed == [False, None, True]
+
+
+def test_no_fibre_is_advised_while_the_policy_may_meet_the_target(ring):
+    run = Run(ring, "ksp-ff")
+    assessment = assess(run, requests=2_000)
+    worse = Rivals({"sp-ff": assessment.rivals.tallies["sp-ff"]}, [])
+    target = 0.9 * assessment.usual.own.blocking
+    found = assessment_json(run, replace(assessment, rivals=worse), target)["findings"]
+    assert "sp-ff, is worse" in found[5]["sentence"]
+    assert found[5]["sentence"].endswith("too close to tell.")
+
+
+def test_the_worst_pair_has_rejections_even_if_none_is_sure():
+    spared, hit = Group(0, 20, 0, 0.0, 0.2, None), Group(1, 20, 5, 0.0, 0.6, 3)
+    assert worst_group([spared, hit]) == hit
 
 
 def test_intervals_allow_for_picking_the_worst_of_many():
@@ -122,6 +139,7 @@ def test_a_function_is_assessed_too(ring):
     policy = FunctionPolicy("mine", Run(ring).open_scenario(), first_that_fits)
     own, baseline = assess(Run(policy=policy), "ksp-ff", 2_000).usual
     assert own == baseline
+    assert assess(Run(ring, "ksp-ff"), policy, 2_000).usual == (own, baseline)
 
 
 def test_it_stops_when_nobody_is_watching(ring):

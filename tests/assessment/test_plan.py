@@ -54,6 +54,15 @@ def test_links_that_pay_only_together_are_bought_together():
     assert found.before.blocking == first == second > 0.3 > 0.05 > third
 
 
+@pytest.mark.parametrize("name", ["ksp-ff-hops", "mscl"])
+def test_a_policy_given_as_an_object_gets_the_plan_of_its_name(name):
+    triangle = network((0, 1, 300), (1, 2, 80), (2, 0, 70), k=1, load=9)
+    named = Run(triangle, name)
+    by_name, by_object = plan(named, "5%"), plan(Run(policy=named.open_policy()), 0.05)
+    assert by_name.upgrades
+    assert by_object.upgrades == by_name.upgrades
+
+
 def test_a_table_of_costs_decides_and_its_set_applies_the_plan(tmp_path, xrl_json):
     (tmp_path / "net.csv").write_text("source,target,km\nA,B,10\nB,C,20\nC,A,20\n")
     (tmp_path / "costs.csv").write_text("From;To;Cost (EUR)\nA;B;900\nC;B;100,5\nA;C;200\n")

@@ -51,6 +51,15 @@ def test_floats_name_the_same_traffic_and_the_same_requests():
         (lambda: xrl.Intervention("cut", 3, "12"), "takes 2 nodes"),
         (lambda: xrl.Intervention("release", 3, placed_by=0.5), "'placed_by'"),
         (lambda: xrl.Run(overrides="load=3"), "'overrides'"),
+        (lambda: xrl.Diagnosis("operator", 3), "should be a Run"),
+        (lambda: xrl.explanations("operator"), "should be a Run"),
+        (lambda: xrl.assess(RUN.open_policy()), "should be a Run"),
+        (lambda: xrl.plan("operator"), "should be a Run"),
+        (lambda: xrl.study_results(3), "name or folder"),
+        (lambda: xrl.StudySettings(seeds=True), "'seeds'"),
+        (lambda: xrl.StudySettings(variants=[["masked"]]), "Unknown variant"),
+        (lambda: xrl.run_study("deeprmsa", "unused", {"seeds": 2}), "'settings'"),
+        (lambda: xrl.run_study("deeprmsa", "unused", workers=0), "'workers'"),
         (lambda: RUN.replay().moment(2.5), "'request'"),
         (lambda: fork(RUN.replay(), RUN.replay().moment(3), futures=0), "'futures'"),
         (lambda: rank_links(RUN.replay(), links=[99]), "'links'"),
@@ -75,3 +84,7 @@ def test_one_traffic_object_gives_every_policy_the_same_requests():
     traffic = RUN.traffic()
     first, second = (xrl.evaluate(RUN.open_policy(), 500, traffic=traffic) for _ in range(2))
     assert first.summary() == second.summary()
+
+
+def test_a_study_may_go_by_name():
+    assert xrl.study_results("deeprmsa") == xrl.study_results(xrl.Study("deeprmsa"))

@@ -70,7 +70,7 @@ def is_lower(one: Tally, other: Tally, comparisons: int = 1) -> bool:
 
 def worst_group(groups: Sequence[Group]) -> Group:
     """By the lower bound, so that a rare pair with one rejection does not come first."""
-    return max(groups, key=lambda group: group.low)
+    return max(groups, key=lambda group: (group.low, group.lost))
 
 
 def worst_first(tallies: Mapping[Condition, Paired]) -> list[Condition]:

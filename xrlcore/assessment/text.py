@@ -187,8 +187,11 @@ def _over_time(assessment: Assessment, target: float) -> str:
     periods, noun = own.groups["periods"], "hour" if runner.periods.are_hours else "part"
     worst = worst_group(periods)
     over = sum(period.interval.mean > target for period in periods)
+    is_sure = not over or worst.low > target
+    doubt = "" if is_sure else ", each with too few requests to rule out chance"
     return (
-        f"Over the target: {over:,} of the trace's {plural(len(periods), noun)}. The worst is "
+        f"Over the target: {over:,} of the trace's {plural(len(periods), noun)}{doubt}. "
+        "The worst is "
         f"{period_label(runner, worst.key)}, with {percent(worst.interval.mean)} of "
         f"{plural(worst.offered, 'request')} rejected "
         f"({assessment.baseline}: {percent(baseline.group('periods', worst.key).interval.mean)})."
@@ -213,7 +216,10 @@ def _best_policy(assessment: Assessment, target: float) -> str:
     assert rivals
     assert ideal
     name, best = next(iter(rivals.tallies.items()))
-    better = "clearly better" if is_lower(best, own, len(rivals.tallies)) else "not clearly better"
+    if is_lower(best, own, len(rivals.tallies)):
+        better = "clearly better"
+    else:
+        better = "worse" if is_lower(own, best, len(rivals.tallies)) else "not clearly better"
     estimate = f"about {percent(ideal.blocking)}" if ideal.blocking else "almost none"
     return (
         f"The best other policy, {name}, is {better}: it rejects {percent(best.blocking)}, against "
@@ -227,7 +233,7 @@ def _remedy(own: Tally, name: str, best: Tally, ideal: Tally, target: float) -> 
         return "The target needs neither another policy nor more fibre."
     if meets([best.interval()], target):
         return f"{name} meets the target with no new fibre."
-    if meets([own.interval(), best.interval()], target) is None or best.blocking <= target:
+    if None in (meets([own.interval()], target), meets([best.interval()], target)):
         return "Whether the target needs more fibre is too close to tell."
     if ideal.blocking <= target:
         return "No policy at hand is known to meet the target, but a better one might."

@@ -8,6 +8,7 @@ from xrlcore.diagnosis.demands import sold_rates
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.remedies import Lower, Remedies
 from xrlcore.diagnosis.text.verdict import Verdict, verdict
+from xrlcore.errors import A_RUN, check_type
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 
@@ -16,6 +17,7 @@ class Diagnosis(Obstacles):
     """Request `number` of a run. `progress` follows the replay up to it."""
 
     def __init__(self, run: Run, number: int, progress: Progress = silent) -> None:
+        check_type("run", run, Run, A_RUN)
         self.run, self.replay = run, run.replay()
         super().__init__(self.replay.moment(number, progress))
         self.remedies = Remedies(self)

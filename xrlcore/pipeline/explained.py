@@ -12,7 +12,7 @@ from xrlcore.attribution.choices import FAMILIES, SOURCES, TARGETS, Source, Targ
 from xrlcore.attribution.dataset import run_decisions
 from xrlcore.attribution.explanations import Explanations, PolicyExplanations
 from xrlcore.attribution.imitation import SurrogateExplanations
-from xrlcore.errors import InputError, unknown
+from xrlcore.errors import A_RUN, InputError, check_type, unknown
 from xrlcore.pipeline import on_demand
 from xrlcore.pipeline.methods import GRID_SEARCH
 from xrlcore.pipeline.runs import Run
@@ -65,6 +65,7 @@ def explanations(
     A surrogate's are by default of `outcome`. The study's surrogate also serves other loads,
     unless a `family` is asked for.
     """
+    check_type("run", run, Run, A_RUN)
     if source not in SOURCES:
         raise unknown("source", source, SOURCES)
     if source == "policy":

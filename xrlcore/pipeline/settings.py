@@ -93,7 +93,7 @@ class StudySettings(BaseModel):
             return values
         given = {one.name: one for one in listed if isinstance(one, Variant)}
         known = VARIANTS | dict(values.get("definitions", {})) | given
-        names = [one.name if isinstance(one, Variant) else one for one in listed]
+        names = [one.name if isinstance(one, Variant) else str(one) for one in listed]
         for name in names:
             if name not in known and name not in AGENTS:
                 raise unknown("variant", name, AGENTS | known)
@@ -117,6 +117,15 @@ class StudySettings(BaseModel):
         if isinstance(recipe, methods.Recipe):
             return {"steps": recipe.steps, **values, "recipe": recipe}
         return values
+
+    @field_validator(
+        "seeds", "steps", "search_requests", "rows", "explained_rows", "requests", mode="before"
+    )
+    @classmethod
+    def _no_flag_for_a_count(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("it should be a number")
+        return value
 
     @field_validator("variants", "policies")
     @classmethod

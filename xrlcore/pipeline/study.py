@@ -10,12 +10,13 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from safetensors import SafetensorError
 
-from xrlcore.errors import InputError, StudyError, unknown
+from xrlcore.errors import InputError, StudyError, check_type, unknown
 from xrlcore.locations import study_folders
 from xrlcore.pipeline.locate import find_study
 from xrlcore.pipeline.manifest import MANIFEST, checksum, read_manifest
@@ -87,6 +88,7 @@ class Study:
 
     def __init__(self, where: str | Path) -> None:
         """Open a study by its folder, or by the name of a shipped or saved one."""
+        check_type("study", where, str | PathLike, "a study's name or folder")
         folder = find_study(where)
         if folder is None:
             raise unknown("study", str(where), study_folders())

@@ -46,7 +46,12 @@ class Network:
         for index, link in enumerate(links):
             grids = self.grids_of(index)
             self._grid_between[[link.a, link.b], [link.b, link.a]] = grids[0], grids[-1]
+        self._candidates = table
         self._use_paths(table.extended([lightpath.nodes for lightpath in layer.lightpaths]))
+
+    def with_layer(self, layer: OpticalLayer) -> Network:
+        """The same candidate routes, over the same links with other fibres."""
+        return Network(layer, self._candidates, self.k)
 
     def grids_of(self, link: int) -> range:
         return range(link * self.directions, (link + 1) * self.directions)

@@ -53,12 +53,28 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
         return twin
 
     def on(self, scenario: Scenario) -> Self:
-        """This policy for a scenario that differs from its own in the load at most."""
-        if scenario.fingerprint == self.scenario.fingerprint:
+        """This policy for a scenario that differs from its own in load, surge and fibres only."""
+        own = self.scenario
+        if scenario.fingerprint == own.fingerprint:
             return self
         twin = self.at_load(scenario.load)
-        if scenario.fingerprint != twin.scenario.fingerprint:
-            raise InputError(f"The policy {self.name!r} was made for another scenario.")
+        if scenario.fingerprint == twin.scenario.fingerprint:
+            return twin
+        if scenario.topology.link_between == own.topology.link_between:
+            fibres = dict(enumerate(link.fibres for link in scenario.topology.links))
+            topology = own.topology.with_fibres(fibres)
+            varied = twin.scenario.replace(topology=topology, surge=scenario.surge)
+            if scenario.fingerprint == varied.fingerprint:
+                return self.rebuilt(scenario)
+        raise InputError(f"The policy {self.name!r} was made for another scenario.")
+
+    def rebuilt(self, scenario: Scenario) -> Self:
+        """With other fibres or another surge. A subclass renews what depends on the fibres."""
+        twin, layer = copy.copy(self), scenario.network().layer
+        twin.scenario = scenario
+        twin.network = twin.observed = self.network.with_layer(layer)
+        if self.observed is not self.network:
+            twin.observed = self.observed.with_layer(layer)
         return twin
 
     def compiled(self) -> tuple[Decide, Any] | None:

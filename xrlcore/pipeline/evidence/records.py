@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 from xrlcore.pipeline.steps.table import FIT, SCORE, TRAIN
@@ -50,7 +51,9 @@ def surrogate_records(study: Study) -> list[Record]:
     ]
 
 
-def study_results(study: Study) -> Record:
+def study_results(study: Study | str | Path) -> Record:
+    if not isinstance(study, Study):
+        study = Study(study)
     return {
         "scenario": study.scenario.name,
         "settings": study.settings.model_dump(mode="json"),

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from xrlcore.errors import InputError, StudyError, unknown
+from xrlcore.errors import InputError, StudyError, check_type, unknown
 from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.own_policies import (
     Functions,
@@ -50,17 +50,21 @@ def run_study(
     steps: Collection[str] | None = None,
     functions: Functions | None = None,
     policies: Sequence[str | Policy] = (),
-    workers: Workers | None = None,
+    workers: Workers | int | None = None,
     on_status: Callable[[Status], object] = lambda status: None,
 ) -> Study:
     """Do whatever the study in `out` lacks: everything, or only `steps` and what they need.
 
     `settings` default to those that the folder last had. `policies`, and `functions` by name,
-    are explained beside the agents. Only the step "train" ever trains. `workers` are closed at
-    the end.
+    are explained beside the agents. Only the step "train" ever trains. `workers` may be a number
+    of local processes, and are closed at the end.
     """
+    check_type("settings", settings, StudySettings | None, "a StudySettings")
+    steps = [steps] if isinstance(steps, str) else steps
+    if not isinstance(workers, Workers):
+        workers = LocalWorkers(workers)
     folder = output_folder(out)
-    with closing(workers or LocalWorkers()) as pool:
+    with closing(workers) as pool:
         if not isinstance(scenario, Scenario):
             scenario = _source(str(scenario), (), folder)[0]
         with store.locked(folder), (journal := Journal(folder)).recording(), _room_on_disk(folder):

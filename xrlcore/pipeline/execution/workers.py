@@ -13,15 +13,17 @@ from collections.abc import Mapping
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import psutil
 
+from xrlcore.errors import whole_number
 from xrlcore.pipeline.execution.status import Report
 from xrlcore.pipeline.task import Files, Task, Work, execute, to_json
 from xrlcore.threads import core_count
 
 
+@runtime_checkable
 class Workers(Protocol):
     @property
     def capacity(self) -> int:
@@ -93,7 +95,7 @@ class LocalWorkers:
     """Training has processes of its own: torch and the boosters clash over OpenMP on macOS."""
 
     def __init__(self, jobs: int | None = None) -> None:
-        self.capacity = jobs or core_count()
+        self.capacity = core_count() if jobs is None else whole_number("workers", jobs, 1, 1024)
         self._reports = tempfile.TemporaryDirectory(prefix="xrl-", ignore_cleanup_errors=True)
         # Each process, with whether it trains and its latest task.
         self._workers: dict[Any, tuple[bool, Future[dict[str, bytes]]]] = {}

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from threading import get_ident
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -107,6 +107,9 @@ class Mscl(CostPolicy):
         if self.network.fibres.max() > 1:  # what a pair loses then depends on the fibres taken
             return super().compiled()
         return fewest_lost, _sweep(self, get_ident())
+
+    def rebuilt(self, scenario: Scenario) -> Self:
+        return type(self)(scenario)
 
     @classmethod
     def named(cls, name: str, scenario: Scenario) -> "Mscl":

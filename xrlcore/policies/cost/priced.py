@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -99,6 +99,9 @@ class Priced(CostPolicy):
             pairs=expected.pair_tables(self.pair_weight * UNIT, self.scarcity_curve),
         )
         super().__init__(name, scenario, expected, tables)
+
+    def rebuilt(self, scenario: Scenario) -> Self:
+        return type(self)(self.name, scenario, self.parameters, slot_choice=self.tables.slot_choice)
 
     def to_bytes(self) -> bytes:
         """A safetensors file of the parameters."""
