@@ -103,6 +103,15 @@ def test_an_interrupted_training_ends_as_if_it_had_not_been(algorithm, tmp_path,
     assert 0 < sum(steps) < 5_000
 
 
+def test_an_interrupted_search_ends_as_if_it_had_not_been():
+    settings = StudySettings(variants=["priced"], search_requests=10_000)
+    task, states = tasks_of(Subject("priced", 0), RING, settings)["train"], []
+    whole = perform(Work(task, keep=states.append))
+    later = []
+    assert perform(Work(task, keep=later.append, kept=states[1])) == whole
+    assert later == states[2:] != []
+
+
 def test_a_large_network_starts_from_its_best_heuristic_and_beats_it():
     scenario = load_scenario("nobel-eu", slots=100, load=80)
     assert StudySettings().for_network(17).recipe.name == "per-route"

@@ -11,7 +11,7 @@ from xrlcore.errors import unknown
 from xrlcore.policies import own_functions
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.registry import VARIANTS
-from xrlcore.policies.variants import OwnFunction, Variant
+from xrlcore.policies.variants import Variant
 from xrlcore.sim.batch import Batch
 from xrlcore.sim.evaluate import warm_up
 from xrlcore.sim.features import FeatureTable
@@ -60,9 +60,8 @@ class Episodes:
         length: int = EPISODE_REQUESTS,
     ) -> None:
         self._variant, self._length = variant, length
-        if isinstance(variant.reward, dict):
-            paid: dict[Any, float] = variant.reward
-            self._by_verdict = np.array([paid[verdict] for verdict in VERDICTS], dtype=np.float32)
+        paid: dict[Any, float] = variant.reward if isinstance(variant.reward, dict) else {}
+        self.by_verdict = [paid.get(verdict, 0.0) for verdict in VERDICTS]
         self._traffic = PoissonTraffic(scenario, seed, streams, purpose="train")
         self._simulator = Simulator(scenario.network(), len(streams))
         warm_up(self._simulator, Heuristic("ksp-ff", scenario), self._traffic)
@@ -75,16 +74,15 @@ class Episodes:
         pending = self._requests[:, -self._stepper.left]
         return Batch(self._simulator, pending, self._stepper.features)
 
-    def step(self, actions: Array | int) -> tuple[Array, Array, bool]:
-        """Each stream's verdict and reward, and whether the episode is over."""
+    def step(self, actions: Array | int) -> tuple[Array, Array | None, bool]:
+        """The verdicts, the rewards unless they go `by_verdict`, and whether the episode ends."""
         reward = self._variant.reward
-        if isinstance(reward, OwnFunction):
-            batch = self.batch()
-            batch.decide(decisions := self._stepper.step(actions))
-            verdicts, rewards = decisions["verdict"], own_functions.rewards(reward, batch)
+        if isinstance(reward, dict):
+            verdicts, rewards = self._stepper.step(actions)["verdict"], None
         else:
-            verdicts = self._stepper.step(actions)["verdict"]
-            rewards = self._by_verdict.take(verdicts)
+            batch, decisions = self.batch(), self._stepper.step(actions)
+            batch.decide(decisions)
+            verdicts, rewards = decisions["verdict"], own_functions.rewards(reward, batch)
         if not self._stepper.left:
             self._next_chunk()
         self._observe()

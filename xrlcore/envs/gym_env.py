@@ -19,6 +19,7 @@ from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.scenario import Scenario
 
 Observation = NDArray[np.float32]
+_INTEGERS = int, np.integer
 
 
 class RmsaEnv(gymnasium.Env[Observation, int]):
@@ -67,14 +68,16 @@ class RmsaEnv(gymnasium.Env[Observation, int]):
         return self._episodes.features[0].copy(), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if isinstance(action, np.ndarray | np.integer) and action.size == 1:
-            action = action.item()  # as `predict` and `sample` give it
-        if type(action) is not int or not 0 <= action <= self.scenario.k:
-            action = whole_number("action", action, most=self.scenario.k)
+        if not (isinstance(action, _INTEGERS) and 0 <= action <= self.scenario.k):
+            is_array = isinstance(action, np.ndarray) and action.size == 1  # as `predict` gives it
+            given = np.ravel(action)[0] if is_array else action
+            action = whole_number("action", given, most=self.scenario.k)
         episodes = self._started()
         verdicts, rewards, truncated = episodes.step(action)
-        info = {"verdict": VERDICTS[verdicts.item()]}
-        return episodes.features[0].copy(), rewards.item(), False, truncated, info
+        verdict = verdicts.item()
+        reward = episodes.by_verdict[verdict] if rewards is None else rewards.item()
+        info = {"verdict": VERDICTS[verdict]}
+        return episodes.features[0].copy(), reward, False, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self.columns.masks(self._started().features[0])

@@ -97,6 +97,8 @@ class RmsaVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         verdicts, rewards, over = self.episodes.step(self._actions)
+        if rewards is None:
+            rewards = np.array(self.episodes.by_verdict, dtype=np.float32)[verdicts]
         self.verdict_counts += np.bincount(verdicts, minlength=len(VERDICTS))
         self.earned += float(rewards.sum(dtype=float))
         observations = self.observations()

@@ -4,8 +4,9 @@ All are mid-tones that read on light and dark backgrounds, and colour is never t
 """
 
 from collections.abc import Iterable
+from itertools import cycle
 
-from xrlcore.policies.registry import kind_of
+from xrlcore.policies.registry import PolicyKind, is_registered, kind_of
 
 _ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
 NEUTRAL = "#8b919a"
@@ -41,4 +42,7 @@ def action_colours(k: int) -> list[str]:
 
 
 def policy_colours(names: Iterable[str]) -> list[str]:
-    return [kind_of(name).colour for name in names]
+    """A user's own variants and policies take theirs in turn."""
+    own = cycle((PolicyKind.colour, "#8c510a", "#01665e", "#c51b7d", "#4d9221", "#35495e"))
+    kinds = map(kind_of, names)
+    return [kind.colour if is_registered(kind.name) else next(own) for kind in kinds]

@@ -90,7 +90,7 @@ class FeatureTable:
     def __len__(self) -> int:
         return self.paper_count + len(self.extra)
 
-    @property
+    @cached_property
     def paper_count(self) -> int:
         return REQUEST_FEATURES + ROUTE_FEATURES * self.k
 

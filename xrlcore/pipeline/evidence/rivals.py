@@ -58,12 +58,19 @@ def leaders(everyone: list[Standing]) -> list[Standing]:
 
 
 def losers(measured: Measurements) -> list[Standing]:
-    """Those that clearly block more than the best heuristic with the same routes and freedom."""
-    return [
-        one
-        for one in standings(measured, without=[FEWEST_HOPS])
-        if one.is_clear and one.difference and one.difference.mean > 0
-    ]
+    """Those that block more than the best heuristic with the same routes and freedom.
+
+    That must be clear for their mean, or for each seed: few seeds leave a mean's interval wide.
+    """
+    scores = measured.by_policy(SCORE)
+
+    def loses(own: Standing, rival: Standing) -> bool:
+        seeds, theirs = scores[own.policy], scores[rival.policy]
+        each = all(difference([seed], theirs).low > 0 for seed in seeds)
+        return each or difference(seeds, theirs).low > 0
+
+    everyone = standings(measured, without=[FEWEST_HOPS])
+    return [one for one in everyone if one.rival and loses(one, one.rival)]
 
 
 class RouteListEffect(NamedTuple):

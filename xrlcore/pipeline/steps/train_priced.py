@@ -6,6 +6,7 @@ turn. Luck still dominates any one of them: the agent is the average of the sear
 its latest half.
 """
 
+import json
 import math
 from itertools import takewhile
 
@@ -15,7 +16,7 @@ from cmaes import SepCMA
 from xrlcore.limits import MAX_LOAD
 from xrlcore.pipeline.methods import PricedSearch
 from xrlcore.pipeline.subjects import checkpoint_file
-from xrlcore.pipeline.task import Output, Work
+from xrlcore.pipeline.task import Output, Work, to_json
 from xrlcore.policies.cost.priced import LIMIT, PARAMETERS, Priced, starting_parameters
 from xrlcore.sim.evaluate import chunks
 from xrlcore.sim.records import Array
@@ -129,7 +130,8 @@ class _Search:
         self.generations = max(trials // self.population, 1)
         self._step = space.spread * min(budget / method.full_spread_from, 1) ** 0.25
 
-    def generation(self) -> None:
+    def generation(self, known: list[float] | None) -> list[float]:
+        """Its candidates' blocking, which an interrupted search has `known` already."""
         done = len(self.centres) - 1
         if done % self.method.restart_every == 0:
             centre, seed = self.centres[-1] / self._step, (self.seed * 7919 + done) % 2**32
@@ -137,10 +139,13 @@ class _Search:
         points = [self._cma.ask() for _ in range(self.population)]
         agents = (self.space.agent(point * self._step) for point in points)
         bench = self.benches[done % len(self.benches)]
-        scores = [bench.blocking(agent, self.trial) for agent in agents]
+        if known:  # later trials start where the last one ended
+            bench.blocking(self.space.agent(points[-1] * self._step), self.trial)
+        scores = known or [bench.blocking(agent, self.trial) for agent in agents]
         self._cma.tell(list(zip(points, scores, strict=True)))
         bench.move_on()
         self.centres.append(self._cma.mean * self._step)
+        return scores
 
     @property
     def average(self) -> Array:
@@ -172,9 +177,13 @@ def train_priced(work: Work) -> Output:
     marks = np.unique(np.linspace(0, search.generations, points).round()).tolist()
     files: dict[str, bytes] = {}
     curve: list[dict[str, float]] = []
+    scores: list[list[float]] = json.loads(work.kept or "[]")  # by generation
     for done in range(search.generations + 1):
-        if done:
-            search.generation()
+        if done > len(scores):
+            scores.append(search.generation(None))
+            work.keep(to_json(scores))
+        elif done:
+            search.generation(scores[done - 1])
         point, is_last = None, done == search.generations
         if done in marks:
             vector = search.checked(int(CHECK_SHARE * budget)) if is_last else search.average
