@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.locations import study_folders
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import PolicyName
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import FILE_KEYS, PRESETS, parse_overrides
@@ -61,6 +62,21 @@ def scenario_names() -> list[str]:
 
 def policy_names(run: Run) -> list[str]:
     return list(dict.fromkeys([*run.policy_names(), *Served.current().policies]))
+
+
+def agent_versions(study: Study, variant: str) -> dict[str, str]:
+    """Policy names and their labels: the final agents first, then the early checkpoints."""
+    final, early = {}, {}
+    for subject in study.subjects("train"):
+        if subject.name == variant:
+            final[subject.policy_name] = f"Final, training seed {subject.seed}"
+            for step in study.checkpoints(subject)[:-1]:
+                age = f"{step:,} steps" if step else "untrained"
+                label = f"Early: {age}, seed {subject.seed}"
+                early[str(PolicyName(variant, subject.seed, step))] = label
+    if len(seeds := study.imported_seeds().get(variant, ())) > 1:
+        final = {str(PolicyName(variant, seed)): f"Imported, seed {seed}" for seed in seeds}
+    return final | early
 
 
 def trace_files(run: Run) -> dict[str, str]:

@@ -8,7 +8,7 @@ from ui import changes, fields, show
 from ui.assess import findings, plan
 from ui.run_bar import run_bar
 from xrlcore import serving
-from xrlcore.assessment.findings import DEFAULT_TARGET
+from xrlcore.assessment.findings import DEFAULT_TARGET, parse_target
 
 VIEWS = {
     "Findings": None,
@@ -42,7 +42,7 @@ changes.variation_banner()
 if viewed.interventions:
     st.caption("Your cuts and other changes to single requests are left out on this page.")
 
-target = float(f"{percent / 100:.12g}")
+target = parse_target(f"{percent}%")
 if view == "What to buy":
     plan.show_plan(run, target, bar)
 else:

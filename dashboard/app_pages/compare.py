@@ -17,17 +17,14 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         run = run_bar(policy=False, traffic=False)
     measured = Measurements(run)
     line = setting(measured)
-    if run.trace or run.open_scenario().fingerprint != measured.scenario.fingerprint:
+    if not measured.describes(run):
         line += " Figures here are for this setting and random traffic, not for your changes."
     st.caption(line, width="stretch")
-    st.download_button(
+    show.page_download(
         "Download report",
         lambda: study_page(measured),
         "report.html",
-        "text/html",
-        help="Every view, with the SHAP summary plots, as one offline page. It takes some seconds.",
-        on_click="ignore",
-        icon=":material/download:",
+        "Every view, with the SHAP summary plots, as one offline page. It takes some seconds.",
     )
 if losses := losses_sentence(measured):
     st.markdown(f":orange[{escape_markdown(losses)}]")

@@ -51,7 +51,7 @@ def show_figures(study: Study | None) -> None:
     if not study or not measured or not any(leader.rival for leader in found):
         st.info("No agent is trained here yet. Heuristics run at once; train agents on Studies.")
         return
-    if run.trace or run.open_scenario().fingerprint != study.scenario.fingerprint:
+    if not measured.describes(run):
         st.markdown(":orange[These figures are for the study's own setting, not for your changes.]")
     if losses := losses_sentence(measured):
         st.markdown(f":orange[{escape_markdown(losses)}]")

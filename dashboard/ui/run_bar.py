@@ -15,7 +15,6 @@ from xrlcore import serving
 from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import PolicyName
 
 
@@ -71,7 +70,7 @@ def _policy(run: Run) -> None:
         help=f"{about[0].upper()}{about[1:]}.",
     )
     study = run.open_study()
-    versions = _versions(study, name) if study else {}
+    versions = serving.agent_versions(study, name) if study else {}
     current = run.policy
     if study and versions:
         subject, step = study.locate(run.policy)
@@ -86,20 +85,6 @@ def _policy(run: Run) -> None:
         format_func=lambda version: versions.get(version, "not trained here"),
         disabled=not versions,
     )
-
-
-def _versions(study: Study, variant: str) -> dict[str, str]:
-    """Policy names and their labels: the final agents first, then the early checkpoints."""
-    final, early = {}, {}
-    for subject in study.subjects("train"):
-        if subject.name == variant:
-            final[subject.policy_name] = f"Final, training seed {subject.seed}"
-            for step in study.checkpoints(subject)[:-1]:
-                label = f"Early: {f'{step:,} steps' if step else 'untrained'}, seed {subject.seed}"
-                early[str(PolicyName(variant, subject.seed, step))] = label
-    if len(seeds := study.imported_seeds().get(variant, ())) > 1:
-        final = {str(PolicyName(variant, seed)): f"Imported, seed {seed}" for seed in seeds}
-    return final | early
 
 
 def _open_seed(seed: int) -> None:

@@ -143,6 +143,12 @@ def views(names: Sequence[str]) -> str:
     return slugs[slug]
 
 
+def page_download(label: str, page: str | Callable[[], str], name: str, about: str = "") -> None:
+    """A button for an offline page. A function writes it only when it is asked for."""
+    icon = ":material/download:"
+    st.download_button(label, page, name, "text/html", help=about, on_click="ignore", icon=icon)
+
+
 def _download(label: str, file_name: str, make: Callable[[], bytes]) -> None:
     st.download_button(
         label,

@@ -143,6 +143,19 @@ def bit_rate_input(key: str, initial: float) -> float:
     return rate
 
 
+def request_form(
+    verb: str, topology: Topology, src: int, dst: int, bit_rate: float, rate_key: str
+) -> tuple[int, int, float] | None:
+    """Fields that start at these values. Returns theirs if the button `verb` was just pressed."""
+    nodes, name = range(len(topology.nodes)), topology.labels.__getitem__
+    with fields.form(verb.lower(), horizontal=True, vertical_alignment="bottom"):
+        src = st.selectbox("From", nodes, src, name, width=150)
+        dst = st.selectbox("To", nodes, dst, name, width=150)
+        bit_rate = bit_rate_input(rate_key, bit_rate)
+        is_pressed = st.button(verb, disabled=src == dst)
+    return (src, dst, bit_rate) if is_pressed and src != dst else None
+
+
 def choose_link(topology: Topology, down: frozenset[int], default: int, width: int) -> int:
     """A link to cut or repair. One that is cut comes up first."""
     return st.selectbox(
@@ -166,29 +179,23 @@ def interventions() -> None:
         return
     run, at = state.run(), state.request() + 1
     replay, topology = run.replay(), run.open_scenario().topology
-    nodes = range(len(topology.nodes))
 
-    def apply(kind: Kind, ends: tuple[int, int], bit_rate: float = 0.0) -> None:
-        ids = tuple(topology.nodes[end].id for end in ends)
-        state.go(run.intervene(Intervention(kind, at, ids, bit_rate)), at)
+    def apply(kind: Kind, ends: tuple[str, ...], bit_rate: float = 0.0) -> None:
+        state.go(run.intervene(Intervention(kind, at, ends, bit_rate)), at)
         st.session_state.intervened = True
         st.rerun()
 
     with popover:
         st.markdown("**Inject a request**")
-        with fields.form("inject", horizontal=True, vertical_alignment="bottom"):
-            name = topology.labels.__getitem__
-            src = st.selectbox("From", nodes, 0, name, width=150)
-            dst = st.selectbox("To", nodes, nodes[-1], name, width=150)
-            rate = bit_rate_input("inject_gbps", 100.0)
-            if st.button("Inject", disabled=src == dst) and src != dst:
-                apply("inject", (src, dst), rate)
+        last = len(topology.nodes) - 1
+        if asked := request_form("Inject", topology, 0, last, 100.0, "inject_gbps"):
+            src, dst, bit_rate = asked
+            apply("inject", topology.ids_of((src, dst)), bit_rate)
         st.markdown("**Cut or repair a link**")
         down = replay.moment(at - 1).after.down
         with st.container(horizontal=True, vertical_alignment="bottom"):
             link = choose_link(topology, down, 0, width=300)
             kind: Kind = "repair" if link in down else "cut"
-            ends = topology.links[link].a, topology.links[link].b
             if st.button(kind.title(), "cut_or_repair", disabled=at >= replay.length):
-                apply(kind, ends)
+                apply(kind, topology.link_ids(link))
         st.caption("It happens with the next request. A cut drops the lightpaths on the link.")

@@ -1,10 +1,10 @@
 """Arguments and options that several commands share."""
 
-import inspect
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -72,10 +72,20 @@ def with_define(command: Callable[..., None]) -> Callable[..., None]:
         defined(define)
         command(**options)
 
-    signature = inspect.signature(command, eval_str=True)
-    option = inspect.Parameter(
-        "define", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=DefineOption
-    )
-    wrapped.__signature__ = signature.replace(parameters=[*signature.parameters.values(), option])  # type: ignore[attr-defined]
-    wrapped.__annotations__ = {}
+    set_parameters(wrapped, [*parameters_of(command), keyword("define", DefineOption)])
     return wrapped
+
+
+def parameters_of(command: Callable[..., None]) -> list[Parameter]:
+    return list(signature(command, eval_str=True).parameters.values())
+
+
+def keyword(name: str, annotation: object) -> Parameter:
+    """The parameter for an option that may be left out."""
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def set_parameters(command: Callable[..., None], parameters: list[Parameter]) -> None:
+    """Have Typer offer these, in place of those that the function was written with."""
+    vars(command)["__signature__"] = Signature(parameters)
+    command.__annotations__ = {}

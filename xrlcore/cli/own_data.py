@@ -28,31 +28,14 @@ def topology(
 ) -> None:
     """Read a topology, and any tables given with --set, and say what was found in them."""
     from xrlcore.inputs.notes import gathering
-    from xrlcore.sim.facts import real_network_facts
+    from xrlcore.sim.facts import network_json, real_network_facts
     from xrlcore.sim.presets import load_network, parse_overrides
 
     with gathering(pass_on=False) as said:  # they are printed below
         scenario = load_network(file, **parse_overrides(overrides or ()))
     found, notes = scenario.topology, list(dict.fromkeys([*scenario.topology.notes, *said]))
     if as_json:
-        print_json(
-            {
-                "name": found.name,
-                "nodes": len(found.nodes),
-                "links": len(found.links),
-                "total_km": round(found.total_km, 6),
-                "components": max(found.parts) + 1,
-                "geographic": found.geographic,
-                "demands": len(found.demands),
-                "labels": found.labels,
-                "fibres": sum(link.fibres for link in found.links),
-                "gsnr_db": [link.gsnr_db for link in found.links],
-                "modes": len(scenario.transceivers or ()),
-                "reserved": len(scenario.reserved),
-                "lightpaths": len(scenario.lightpaths),
-                "notes": notes,
-            }
-        )
+        print_json(network_json(scenario) | {"notes": notes})
         return
     lengths = [link.km for link in found.links]
     say(

@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 from typer import Exit, Option
 
-from xrlcore.cli.options import DefineOption, JsonOption, ScenarioArgument, SetOption, defined
+from xrlcore.cli.options import (
+    DefineOption,
+    JsonOption,
+    ScenarioArgument,
+    SetOption,
+    defined,
+    keyword,
+    parameters_of,
+    set_parameters,
+)
 from xrlcore.cli.results import print_results
 from xrlcore.pipeline.methods import Recipe
 from xrlcore.pipeline.settings import OPTIONS
@@ -74,10 +83,8 @@ def study_command(name: str) -> Callable[..., None]:
             raise Exit(130) from None
         print_results(study, as_json)
 
-    signature = inspect.signature(command, eval_str=True)
-    *fixed, _ = signature.parameters.values()
-    command.__signature__ = signature.replace(parameters=[*fixed, *_setting_options()])  # type: ignore[attr-defined]
-    command.__annotations__ = {}
+    *fixed, _ = parameters_of(command)
+    set_parameters(command, [*fixed, *_setting_options()])
     command.__doc__ = about
     return command
 
@@ -101,10 +108,7 @@ def _setting_options() -> Iterator[inspect.Parameter]:
         kind = str if kind is Recipe else kind
         default = (",".join(map(str, field.default)) or "none") if is_list else field.default
         option = Option(help=f"{field.description} Default: {default}.")
-        annotation = Annotated[kind | None, option]
-        yield inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-        )
+        yield keyword(name, Annotated[kind | None, option])
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""What a scenario says, in sentences for its owner to check."""
+"""What a scenario says, in sentences and figures for its owner to check."""
 
 from __future__ import annotations
 
@@ -65,6 +65,25 @@ def real_network_facts(scenario: Scenario) -> list[str]:
         count = plural(len(scenario.reserved), "range")
         facts.append(f"Reserved: {count}, on {percent(_reserved_share(scenario))} of {band}.")
     return facts
+
+
+def network_json(scenario: Scenario) -> dict[str, object]:
+    topology = scenario.topology
+    return {
+        "name": topology.name,
+        "nodes": len(topology.nodes),
+        "links": len(topology.links),
+        "total_km": round(topology.total_km, 6),
+        "components": max(topology.parts) + 1,
+        "geographic": topology.geographic,
+        "demands": len(topology.demands),
+        "labels": topology.labels,
+        "fibres": sum(link.fibres for link in topology.links),
+        "gsnr_db": [link.gsnr_db for link in topology.links],
+        "modes": len(scenario.transceivers or ()),
+        "reserved": len(scenario.reserved),
+        "lightpaths": len(scenario.lightpaths),
+    }
 
 
 def lit_share(scenario: Scenario) -> float:

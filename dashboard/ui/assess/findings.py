@@ -41,15 +41,10 @@ def show_assessment(
     if assessment is None:
         return
     if assessment.is_finished:
-        bar.download_button(
-            "Download",
-            partial(assessment_page, run, assessment, target),
-            "assessment.html",
-            "text/html",
-            help="The findings and their pictures, as one offline page.",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        page = partial(assessment_page, run, assessment, target)
+        about = "The findings and their pictures, as one offline page."
+        with bar:
+            show.page_download("Download", page, "assessment.html", about)
     with body:
         for finding in findings(assessment, target):
             if name in (None, finding.name):

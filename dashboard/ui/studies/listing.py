@@ -13,7 +13,6 @@ from xrlcore import serving
 from xrlcore.errors import InputError
 from xrlcore.pipeline.execution import jobs
 from xrlcore.pipeline.execution.jobs import Job
-from xrlcore.pipeline.execution.status import Status
 from xrlcore.serving import Place
 from xrlcore.text import duration, escape_markdown, some
 
@@ -27,14 +26,6 @@ _BADGES: dict[str, tuple[str, Any, str]] = {
     "failed": ("Failed", "red", "error"),
     "damaged": ("Damaged", "red", "error"),
     "newer": ("Newer format", "violet", "upgrade"),
-}
-_DOING = {
-    "train": "training",
-    "score": "measuring",
-    "loads": "trying other loads on",
-    "collect": "recording",
-    "fit": "fitting surrogates to",
-    "explain": "explaining",
 }
 
 
@@ -76,7 +67,7 @@ def _heading(job: Job) -> None:
             _action("Repair" if job.state == "damaged" else "Resume", "resume", jobs.resume, job)
         if job.study:
             with st.popover("Open in", icon=":material/open_in_new:", key=f"open_{job.name}"):
-                for page in ("live", "why", "compare", "explain", "network"):
+                for page in ("live", "why", "assess", "compare", "explain", "network"):
                     if st.button(page.title(), key=f"open_{job.name}_{page}", type="tertiary"):
                         state.open_page(page, Place(serving.default_run(job.name)))
     if job.study:
@@ -101,7 +92,7 @@ def _watch(folder: Path) -> None:
     job = jobs.look(folder)
     if job.state != "running":
         st.rerun()
-    st.progress(job.status.fraction if job.status else 0.0, _progress_text(job.status))
+    st.progress(job.status.fraction if job.status else 0.0, _progress_text(job))
     for failure in job.status.failures if job.status else ():
         st.markdown(f":red[{escape_markdown(failure)}]")
     if curves := job.curves():
@@ -111,12 +102,10 @@ def _watch(folder: Path) -> None:
         show.chart(training_chart(curves), caption, f"training_{job.name}")
 
 
-def _progress_text(status: Status | None) -> str:
+def _progress_text(job: Job) -> str:
+    status = job.status
     if status is None:
         return "Starting"
-    doing = []
-    for name, (done, _) in status.running.items():
-        subject, _slash, step = name.partition("/")
-        doing.append(f"{_DOING.get(step, 'examining')} {subject} ({done:.0%})")
+    doing = job.doing()
     now = f" Now {escape_markdown(some(doing, 3))}." if doing else ""
     return f"**{status.fraction:.0%}**, about {duration(status.seconds_left)} left.{now}"

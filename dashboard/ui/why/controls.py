@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from ui import fields, state, transport
+from ui import show, state, transport
 from ui.background import later
 from xrlcore.diagnosis import what_if as ask
 from xrlcore.diagnosis.diagnosis import Diagnosis
@@ -50,16 +50,12 @@ def what_if(diagnosis: Diagnosis) -> None:
     if not popover.open:
         return
     moment, topology = diagnosis.moment, diagnosis.network.topology
-    nodes, name = range(len(topology.nodes)), topology.labels.__getitem__
     event = None
     with popover:
         st.markdown("**Change the request**")
-        with fields.form("change", horizontal=True, vertical_alignment="bottom"):
-            src = st.selectbox("From", nodes, moment.src, name, width=150)
-            dst = st.selectbox("To", nodes, moment.dst, name, width=150)
-            rate = transport.bit_rate_input(widget_key(diagnosis, "bit_rate"), moment.bit_rate)
-            if st.button("Change", disabled=src == dst) and src != dst:
-                event = ask.changed(moment, src, dst, rate)
+        request, key = (moment.src, moment.dst, moment.bit_rate), widget_key(diagnosis, "bit_rate")
+        if asked := transport.request_form("Change", topology, *request, key):
+            event = ask.changed(moment, *asked)
 
         st.markdown("**Release a lightpath**")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -107,14 +103,8 @@ def share(diagnosis: Diagnosis, choices: Choices) -> None:
         st.code(diagnosis.command, language=None, wrap_lines=True)
         key = "offline page", diagnosis.replay, diagnosis.moment.number, choices
         if page := later(key, "Working out every part for the offline page", write):
-            st.download_button(
-                "Download as one offline page",
-                page,
-                f"request-{diagnosis.moment.number}.html",
-                "text/html",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            name = f"request-{diagnosis.moment.number}.html"
+            show.page_download("Download as one offline page", page, name)
 
 
 def in_background(diagnosis: Diagnosis) -> Worker:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from ui import changes, fields, show, state
@@ -63,7 +65,7 @@ def _pictures(findings: Findings) -> Choices:
 
 def _choose_route(diagnosis: Diagnosis) -> int:
     checks = diagnosis.checks
-    look = {"widget": st.pills, "required": True}
+    look: dict[str, Any] = {"widget": st.pills, "required": True}
     if len(checks) > _PILLS:
         look = {"width": 240}
     return fields.select(
@@ -73,7 +75,7 @@ def _choose_route(diagnosis: Diagnosis) -> int:
         diagnosis.focus.route,
         format_func=lambda x: f"{route_label(x)}: {words(checks[x].cause)}",
         label_visibility="collapsed",
-        **look,  # type: ignore[arg-type]
+        **look,
     )
 
 

@@ -53,6 +53,10 @@ class Measurements:
         variant = self.settings.definitions.get(policy)
         return FeatureTable(self.scenario.k, variant.extra_columns if variant else ())
 
+    def describes(self, run: Run) -> bool:
+        """Whether these results are of the run's own scenario, and of random traffic like its."""
+        return not run.trace and run.open_scenario().fingerprint == self.scenario.fingerprint
+
     def kind_of(self, policy: str) -> PolicyKind:
         return self.settings.kind_of(policy)
 

@@ -24,6 +24,8 @@ from xrlcore.pipeline.execution.status import PROGRESS, Journal, Status, ask_to_
 from xrlcore.pipeline.locate import as_argument
 from xrlcore.pipeline.manifest import MANIFEST, NewerFormat
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.steps.step import Step
+from xrlcore.pipeline.steps.table import STEPS
 from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.text import plural
 
@@ -67,6 +69,15 @@ class Job:
         done, total = len(self.study.finished()), len(self.study.manifest.steps)
         is_short = done < total and self.state != "running"
         return f"{text}. {done} of {total} tasks done." if is_short else f"{text}."
+
+    def doing(self) -> list[str]:
+        """Each running task in a few words. They hold users' text."""
+        verbs = {step.name: step.doing for step in STEPS}
+        phrases = []
+        for name, (done, _) in self.status.running.items() if self.status else ():
+            subject, step = name.split("/")
+            phrases.append(f"{verbs.get(step, Step.doing)} {subject} ({done:.0%})")
+        return phrases
 
     def curves(self) -> list[Record]:
         """Points of the learning curves, those of agents still in training included."""

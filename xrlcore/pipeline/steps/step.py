@@ -62,6 +62,8 @@ class Step(Generic[R]):
     """A lean study keeps only its JSON."""
     columns: Callable[[R], Mapping[str, str]] | None = None
     """For a step with no view of its own: its result as a row of a table in the report."""
+    doing: str = "examining"
+    """Stands before a policy's name in a report of progress."""
 
     @property
     def result_file(self) -> str:

@@ -93,6 +93,7 @@ TRAIN = Step(
     seconds=_ppo_seconds,
     file="curve.json",
     command=("train", "score"),
+    doing="training",
 )
 _TRAIN_PRICED = replace(
     TRAIN,
@@ -113,6 +114,7 @@ SCORE = Step(
     Score,
     options=lambda scope: {"requests": scope.settings.requests},
     seconds=lambda scope: scope.simulating(scope.settings.requests),
+    doing="measuring",
 )
 LOADS = Step(
     "loads",
@@ -121,6 +123,7 @@ LOADS = Step(
     list[LoadPoint],
     options=_load_options,
     seconds=_load_seconds,
+    doing="trying other loads on",
 )
 COLLECT: Step[None] = Step(
     "collect",
@@ -132,6 +135,7 @@ COLLECT: Step[None] = Step(
     seconds=lambda scope: 1 + scope.simulating(4 * scope.settings.rows),
     command=("collect",),
     is_thinned=lambda subject: True,
+    doing="recording",
 )
 FIT = Step(
     "fit",
@@ -145,6 +149,7 @@ FIT = Step(
     file="scores.json",
     command=("fit",),
     is_thinned=lambda subject: True,
+    doing="fitting surrogates to",
 )
 EXPLAIN = Step(
     "explain",
@@ -158,6 +163,7 @@ EXPLAIN = Step(
     file="summary.json",
     command=("explain", "shapley"),
     is_thinned=lambda subject: bool(subject.seed),
+    doing="explaining",
 )
 SHAPLEY = Step(
     "shapley",
