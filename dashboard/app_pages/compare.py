@@ -6,10 +6,10 @@ from ui import compare, fields, show
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.policies.registry import PolicyName
-from xrlcore.report.losses import losses_sentence
-from xrlcore.report.sections.parts import Choices
-from xrlcore.report.study import setting, study_page
-from xrlcore.report.views import VIEWS, sections_of
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.headlines import losses_sentence
+from xrlcore.report.study.page import setting, study_page
+from xrlcore.report.study.views import VIEWS, sections_of
 from xrlcore.text import escape_markdown
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -9,8 +9,7 @@ from xrlcore.pipeline.evidence.rivals import Standing, leaders, route_list_effec
 from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import ANY_SLOT, PolicyName
-from xrlcore.report.losses import losses_sentence
-from xrlcore.report.route_list import route_list_sentence
+from xrlcore.report.study.headlines import losses_sentence, route_list_sentence
 from xrlcore.serving import Place
 from xrlcore.text import escape_markdown, percent, plural
 

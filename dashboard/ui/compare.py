@@ -18,8 +18,8 @@ from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import EXPLAIN, FIT, RULES
 from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.report.parts import Section
-from xrlcore.report.sections.parts import Choices
-from xrlcore.report.views import Topic
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.views import Topic
 from xrlcore.serving import Served
 from xrlcore.text import escape_markdown, some
 

@@ -11,8 +11,8 @@ from xrlcore.diagnosis.findings import Findings, at_once
 from xrlcore.diagnosis.text.remedies import advice
 from xrlcore.diagnosis.text.verdict import verdict
 from xrlcore.pipeline.runs import Run
-from xrlcore.report.decision import decision_page
 from xrlcore.report.why import Choices
+from xrlcore.report.why.page import decision_page
 from xrlcore.report.why.reasons import own_reasons
 from xrlcore.sim.scenario import Scenario
 

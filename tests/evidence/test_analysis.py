@@ -20,10 +20,10 @@ from xrlcore.pipeline.steps import table
 from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons, Score
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import VARIANTS
-from xrlcore.report.route_list import route_list_sentence
-from xrlcore.report.sections import features
-from xrlcore.report.sections.parts import Choices
-from xrlcore.report.sections.seeds import pairs
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.headlines import route_list_sentence
+from xrlcore.report.study.sections import features
+from xrlcore.report.study.sections.seeds import pairs
 from xrlcore.sim.features import FeatureTable
 
 RNG = np.random.default_rng(0)

@@ -20,9 +20,9 @@ from xrlcore.pipeline.steps.table import LOADS, SCORE
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.export import to_latex
 from xrlcore.report.parts import Table
-from xrlcore.report.sections.parts import Choices
-from xrlcore.report.study import chapters, study_page
-from xrlcore.report.views import VIEWS, sections_of
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.page import chapters, study_page
+from xrlcore.report.study.views import VIEWS, sections_of
 from xrlcore.sim.scenario import Scenario
 from xrlcore.text import percent
 

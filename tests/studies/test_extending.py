@@ -13,7 +13,7 @@ from xrlcore.pipeline.steps import table
 from xrlcore.pipeline.subjects import policy_of
 from xrlcore.pipeline.task import Output
 from xrlcore.policies import registry
-from xrlcore.report.study import study_page
+from xrlcore.report.study.page import study_page
 
 
 class LastFit(xrl.Policy):

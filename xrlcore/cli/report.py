@@ -27,8 +27,8 @@ def report(
     """Write a study as an offline page, or as figures. Without a study, compare the heuristics."""
     from xrlcore.pipeline.evidence.measurements import Measurements
     from xrlcore.pipeline.runs import Run
-    from xrlcore.report.figures import write_figures
-    from xrlcore.report.study import study_page
+    from xrlcore.report.study.figures import write_figures
+    from xrlcore.report.study.page import study_page
 
     if out is None and figures is None:
         raise InputError("Say what to write: --out FILE.html, --figures DIR, or both.")

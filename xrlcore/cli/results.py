@@ -32,8 +32,8 @@ def results(
 def print_results(study: Study, as_json: bool) -> None:
     from xrlcore.pipeline.evidence.measurements import Measurements
     from xrlcore.pipeline.evidence.records import study_results
-    from xrlcore.report import results as tables
-    from xrlcore.report.losses import losses_sentence
+    from xrlcore.report.study import results as tables
+    from xrlcore.report.study.headlines import losses_sentence
 
     figures = study_results(study)
     if as_json:

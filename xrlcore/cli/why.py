@@ -84,7 +84,7 @@ def why(
         findings = Findings(diagnosis, at_once(progress), full)
         result = export(findings) if as_json else answer(findings, choices)
         if html:
-            from xrlcore.report.decision import decision_page
+            from xrlcore.report.why.page import decision_page
 
             write_atomically(html, decision_page(findings, choices).encode())
     if isinstance(result, dict):

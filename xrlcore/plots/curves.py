@@ -19,8 +19,6 @@ _MOST_POINTS = 101
 _MOST_BARS = 12
 _HEIGHT = 280
 _STAGES = ["Learned", "Before training"]
-_COLOURS = alt.Scale(domain=_STAGES, range=[*policy_colours(["priced"]), NEUTRAL])
-_COLOUR = alt.Color("Stage:N", scale=_COLOURS, title=None).legend(orient="top")
 
 
 class Curve(NamedTuple):
@@ -47,10 +45,11 @@ def summary(agent: Priced) -> str:
 
 
 def curve_charts(agent: Priced) -> list[Curve]:
-    stages = dict(
-        zip(_STAGES, (agent, Priced("", agent.scenario, None, agent.expected)), strict=True)
-    )
+    untrained = Priced("", agent.scenario, None, agent.expected)
+    stages = dict(zip(_STAGES, (agent, untrained), strict=True))
     expected, slots = agent.expected, agent.scenario.slots
+    scale = alt.Scale(domain=_STAGES, range=[*policy_colours([agent.name]), NEUTRAL])
+    colour = alt.Color("Stage:N", scale=scale, title=None).legend(orient="top")
 
     def frame(x: Array, y: Callable[[Priced], Array], names: tuple[str, str]) -> pd.DataFrame:
         return pd.concat(
@@ -61,8 +60,7 @@ def curve_charts(agent: Priced) -> list[Curve]:
             ignore_index=True,
         )
 
-    def line(x: Array, y: Callable[[Priced], Array], *names: str) -> alt.Chart:
-        across, up = names
+    def line(x: Array, y: Callable[[Priced], Array], across: str, up: str) -> alt.Chart:
         dash = alt.StrokeDash("Stage:N", sort=_STAGES, legend=None)
         return (
             alt.Chart(frame(x, y, (across, up)), height=_HEIGHT)
@@ -70,19 +68,26 @@ def curve_charts(agent: Priced) -> list[Curve]:
             .encode(
                 alt.X(f"{across}:Q").scale(zero=False, nice=False).axis(tickMinStep=1),
                 alt.Y(f"{up}:Q"),
-                _COLOUR,
+                colour,
                 dash,
                 tooltip=["Stage", across, alt.Tooltip(f"{up}:Q", format=".3g")],
             )
         )
 
-    def ranking(label: Callable[[int], str], y: Callable[[Priced], Array], *names: str) -> Curve:
-        (what, value, title, caption), top = names, np.argsort(-y(agent))[:_MOST_BARS]
+    def ranking(
+        label: Callable[[int], str],
+        y: Callable[[Priced], Array],
+        what: str,
+        value: str,
+        title: str,
+        caption: str,
+    ) -> Curve:
+        top = np.argsort(-y(agent))[:_MOST_BARS]
         rows = frame(np.array([label(at) for at in top]), lambda p: y(p)[top], (what, value))
         base = alt.Chart(rows, height=alt.Step(22)).encode(
             alt.X(f"{value}:Q"),
             alt.Y(f"{what}:N", sort=None, title=None).axis(labelLimit=240),
-            _COLOUR,
+            colour,
             tooltip=["Stage", what, alt.Tooltip(f"{value}:Q", format=".3g")],
         )
         bars = base.transform_filter(alt.datum.Stage == _STAGES[0]).mark_bar(size=10)

@@ -1,1 +1,1 @@
-"""Offline HTML pages: one file each, with no script and no outside request."""
+"""Answers as sections, for pages and commands, and as offline files that load nothing."""

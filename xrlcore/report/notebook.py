@@ -10,9 +10,9 @@ from xrlcore.plots.theme import VERDICT_LABELS
 from xrlcore.report import why
 from xrlcore.report.parts import Section, Table
 from xrlcore.report.render import render
-from xrlcore.report.sections import performance, seeds
-from xrlcore.report.sections.parts import Choices
-from xrlcore.report.study import setting
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.page import setting
+from xrlcore.report.study.sections import performance, seeds
 from xrlcore.sim.evaluate import Evaluation
 from xrlcore.text import bounds, percent, plural
 

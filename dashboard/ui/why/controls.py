@@ -92,7 +92,7 @@ def share(diagnosis: Diagnosis, choices: Choices) -> None:
         return
 
     def write(progress: Progress) -> str:
-        from xrlcore.report.decision import decision_page
+        from xrlcore.report.why.page import decision_page
 
         return decision_page(Findings(diagnosis, at_once(progress)), choices)
 

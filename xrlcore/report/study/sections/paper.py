@@ -9,7 +9,7 @@ from xrlcore.pipeline.evidence.paper.agents import checkpoint_stages, final_stag
 from xrlcore.pipeline.evidence.paper.claims import paper_claims
 from xrlcore.pipeline.evidence.paper.verdicts import CALIBRATED, FAILS, HOLDS, UNKNOWN
 from xrlcore.report.parts import Part, Section, Table
-from xrlcore.report.sections.parts import Choices
+from xrlcore.report.study.choices import Choices
 from xrlcore.text import listed
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}

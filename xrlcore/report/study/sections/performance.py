@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.blocking import episode_reward, load_points
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rivals import (
@@ -20,12 +21,17 @@ from xrlcore.pipeline.steps.table import LOADS, SCORE, TRAIN
 from xrlcore.plots.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import ANY_SLOT, HEURISTICS
 from xrlcore.report.parts import Chart, Part, Section, Table
-from xrlcore.report.route_list import route_list_sentence
-from xrlcore.report.sections.parts import HOW_TO_RUN, Choices, columns, waiting
+from xrlcore.report.study.choices import HOW_TO_RUN, Choices, waiting
+from xrlcore.report.study.headlines import route_list_sentence
 from xrlcore.sim.scenario import EPISODE_REQUESTS
 from xrlcore.text import bounds, listed, percent, plural
 
 _INTERVALS = "95% intervals, over traffic and, where there are several, training seeds"
+
+
+def _columns(interval: Interval, name: str) -> dict[str, float]:
+    """An interval as a chart's columns."""
+    return {name: interval.mean, "low": interval.low, "high": interval.high}
 
 
 def _label(standing: Standing) -> str:
@@ -83,7 +89,7 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
     scores = measured.by_policy(SCORE)
     rows = pd.DataFrame(
         {"label": _label(s), "policy": s.policy, "text": percent(s.value.mean)}
-        | columns(s.value, "blocking")
+        | _columns(s.value, "blocking")
         for s in everyone
     )
     chart = dots(rows, blocked(rows["low"].min(), rows["high"].max()))
@@ -150,7 +156,7 @@ def load(measured: Measurements, choices: Choices) -> list[Section]:
         return waiting("Blocking against load", "load curves")
     everyone = load_standings(measured)
     rows = pd.DataFrame(
-        {"policy": name, "load": at} | columns(interval, "blocking")
+        {"policy": name, "load": at} | _columns(interval, "blocking")
         for name, seeds in curves.items()
         for at, interval in load_points(seeds).items()
     )

@@ -10,7 +10,7 @@ from xrlcore.diagnosis.text import link_summary as link_text
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.explained import of_subject
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.study import subjects_of
+from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.plots import curves
 from xrlcore.plots.summary import beeswarm, link_swarm
 from xrlcore.policies.cost.priced import Priced
@@ -47,7 +47,7 @@ def _by_feature(
     return f"For {about}, {captions.main_driver(found, action, with_room=with_room)}", chart
 
 
-def explanations(measured: Measurements) -> list[Section]:
+def shap_plots(measured: Measurements) -> list[Section]:
     """Summary plots of each first seed, and what `priced` learned."""
     if not (study := measured.study):
         return []
@@ -67,10 +67,17 @@ def explanations(measured: Measurements) -> list[Section]:
         answer = " ".join(dict.fromkeys(answer for answer, _ in plots))
         charts = [chart for _, chart in plots if chart]
         sections.append(Section(f"What drives {subject.name}", answer, charts))
-    if "priced" in study.agent_names() and isinstance(agent := study.policy("priced"), Priced):
-        charts = [
-            Chart(curve.name, curve.chart, f"{curve.title}. {curve.caption}")
-            for curve in curves.curve_charts(agent)
-        ]
-        sections.append(Section("What priced has learned", curves.summary(agent), charts))
+    for name in study.agent_names():
+        if measured.kind_of(name).training == "search":
+            sections.append(_learned(study, name))
     return sections
+
+
+def _learned(study: Study, name: str) -> Section:
+    agent = study.policy(name)
+    assert isinstance(agent, Priced)
+    charts = [
+        Chart(curve.name, curve.chart, f"{curve.title}. {curve.caption}")
+        for curve in curves.curve_charts(agent)
+    ]
+    return Section(f"What {name} has learned", curves.summary(agent), charts)

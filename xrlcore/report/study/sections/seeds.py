@@ -10,7 +10,7 @@ from xrlcore.pipeline.steps.table import SCORE
 from xrlcore.plots.compare import Measure, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Section, Table
-from xrlcore.report.sections.parts import Choices
+from xrlcore.report.study.choices import Choices
 from xrlcore.text import listed
 
 _KINDS = {"Two seeds of one variant": NEUTRAL, "Two variants": TOWARDS}

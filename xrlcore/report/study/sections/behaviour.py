@@ -19,7 +19,7 @@ from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
 from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS
 from xrlcore.report.parts import Chart, Section, Table
-from xrlcore.report.sections.parts import Choices, waiting
+from xrlcore.report.study.choices import Choices, waiting
 from xrlcore.sim.features import route_label
 from xrlcore.sim.records import VERDICTS
 from xrlcore.text import listed, percent, plural, span

@@ -3,7 +3,7 @@
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import STEPS
 from xrlcore.report.parts import Section, Table
-from xrlcore.report.sections.parts import Choices
+from xrlcore.report.study.choices import Choices
 
 
 def tables(measured: Measurements, choices: Choices) -> list[Section]:

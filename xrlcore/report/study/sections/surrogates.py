@@ -18,7 +18,7 @@ from xrlcore.pipeline.steps.table import CHECKS, FIT
 from xrlcore.plots.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Part, Section, Table
-from xrlcore.report.sections.parts import TARGET_MEANINGS, Choices, waiting
+from xrlcore.report.study.choices import TARGET_MEANINGS, Choices, waiting
 from xrlcore.sim.features import action_labels
 from xrlcore.text import listed, plural, span
 
@@ -76,13 +76,19 @@ def by_class(measured: Measurements, choices: Choices) -> list[Section]:
         }
         for action, label in enumerate(labels)
     ]
-    rows = pd.DataFrame(
-        {"label": labels[did], "column": labels[said], "decisions": count}
-        | {"share": count / test.rows[did], "text": f"{count:,}" if count else ""}
-        for did in present
-        for said in np.flatnonzero(confusion.sum(axis=0) + confusion.sum(axis=1))
-        for count in [int(confusion[did, said])]
-    )
+
+    def cell(did: int, said: int) -> dict[str, object]:
+        count = int(confusion[did, said])
+        return {
+            "label": labels[did],
+            "column": labels[said],
+            "decisions": count,
+            "share": count / test.rows[did],
+            "text": f"{count:,}" if count else "",
+        }
+
+    occurring = np.flatnonzero(confusion.sum(axis=0) + confusion.sum(axis=1)).tolist()
+    rows = pd.DataFrame(cell(did, said) for did in present for said in occurring)
     hardest = min(set(present) - set(test.rare), key=lambda at: test.recall[at] or 0)
     answer = (
         f"For {name}, {FAMILIES[fit.chosen]} does worst on “{labels[hardest]}”: it finds "

@@ -10,7 +10,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import EXPLAIN, SHAPLEY
 from xrlcore.plots.compare import Measure, grouped_bars
 from xrlcore.report.parts import Chart, Section
-from xrlcore.report.sections.parts import Choices, waiting
+from xrlcore.report.study.choices import Choices, waiting
 from xrlcore.sim.records import Array
 from xrlcore.text import listed
 

@@ -13,8 +13,8 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.plots.export import chart_data, to_column_svg, to_csv, to_latex, to_pdf
 from xrlcore.progress import Progress, part, silent
 from xrlcore.report.parts import Chart, Table
-from xrlcore.report.sections.paper_figures import paper_figures
-from xrlcore.report.study import chapters, measure_what_lacks
+from xrlcore.report.study.page import chapters, measure_what_lacks
+from xrlcore.report.study.sections.paper_figures import paper_figures
 
 _KINDS = {
     ".pdf": FileKind("a figure", (".pdf",), b"%PDF"),
@@ -49,7 +49,8 @@ def _named_parts(measured: Measurements, progress: Progress) -> Iterator[tuple[s
     names: list[str] = []
     for figure in parts:
         if isinstance(figure, Chart | Table):
-            names.append(name := re.sub(r"[^a-z0-9]+", "-", figure.name.lower()).strip("-")[:60])
+            name = re.sub(r"[^a-z0-9]+", "-", figure.name.lower()).strip("-")[:60]
+            names.append(name)
             yield (name if names.count(name) == 1 else f"{name}-{names.count(name)}"), figure
 
 

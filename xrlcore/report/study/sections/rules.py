@@ -5,12 +5,16 @@ from __future__ import annotations
 from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rule_texts import conditions
-from xrlcore.pipeline.steps.results import Score
+from xrlcore.pipeline.steps.results import RuleSet, Score
 from xrlcore.pipeline.steps.table import RULES, SCORE
 from xrlcore.report.parts import Section, Table
-from xrlcore.report.sections.parts import Choices
+from xrlcore.report.study.choices import Choices
 from xrlcore.sim.features import action_labels
 from xrlcore.text import bounds, percent, plural
+
+
+def _size_label(found: RuleSet) -> str:
+    return plural(len(found.rules), "rule") if found.rules else "No rule (ksp-ff)"
 
 
 def _size_row(name: str, accuracy: float, score: Score) -> dict[str, str]:
@@ -55,18 +59,11 @@ def rules(measured: Measurements, choices: Choices) -> list[Section]:
     )
     if measured.columns_of(name).extra:
         caption += " The rules use the paper's features only, and not this variant's own."
-    ladder = [
-        _size_row(label, one.fidelity.accuracy, one.score)
-        for one in (baseline, *sets)
-        for label in [plural(len(one.rules), "rule") if one.rules else "No rule (ksp-ff)"]
+    sizes = [
+        _size_row(_size_label(one), one.fidelity.accuracy, one.score) for one in (baseline, *sets)
     ]
-    ladder += [_size_row(name, 1, original)] if original else []
-    parts = [
-        Table("rules", table, caption),
-        Table(
-            "rule-sets",
-            ladder,
-            "Every set of rules ran on the same unseen requests as the original.",
-        ),
-    ]
+    if original:
+        sizes.append(_size_row(name, 1, original))
+    same_requests = "Every set of rules ran on the same unseen requests as the original."
+    parts = [Table("rules", table, caption), Table("rule-sets", sizes, same_requests)]
     return [Section(f"{name} as rules", answer, parts)]

@@ -9,7 +9,8 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import CHECKS, FIT, LOADS, MATURITY, RULES, SCORE
 from xrlcore.report.parts import Section
-from xrlcore.report.sections import (
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.sections import (
     behaviour,
     features,
     other_steps,
@@ -19,7 +20,6 @@ from xrlcore.report.sections import (
     seeds,
     surrogates,
 )
-from xrlcore.report.sections.parts import Choices
 
 
 class Topic(NamedTuple):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.settings import OPTIONS
 from xrlcore.progress import Progress, part, silent
-from xrlcore.report.losses import losses_sentence
 from xrlcore.report.parts import Section
 from xrlcore.report.render import render
-from xrlcore.report.sections.explanations import explanations
-from xrlcore.report.views import VIEWS, for_every_policy
+from xrlcore.report.study.headlines import losses_sentence
+from xrlcore.report.study.sections.shap_plots import shap_plots
+from xrlcore.report.study.views import VIEWS, for_every_policy
 from xrlcore.text import plural
 
 APPENDIX = "Appendix"
@@ -48,7 +48,7 @@ def measure_what_lacks(measured: Measurements, progress: Progress = silent) -> l
 def chapters(measured: Measurements) -> dict[str, list[Section]]:
     """The Compare page's views by question, then their appendices. Empty ones are left out."""
     found = {view.question: for_every_policy(view.topics, measured) for view in VIEWS.values()}
-    found[VIEWS["Features"].question] += explanations(measured)
+    found[VIEWS["Features"].question] += shap_plots(measured)
     appendix = [topic for view in VIEWS.values() for topic in view.appendix]
     found[APPENDIX] = for_every_policy(appendix, measured)
     return {title: own for title, own in found.items() if any(one.parts for one in own)}

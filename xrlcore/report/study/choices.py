@@ -1,4 +1,4 @@
-"""What a study's sections share: the reader's choices, and some wording."""
+"""What the reader of a study may pick, and what a section says until it has results."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xrlcore.attribution.choices import FAMILIES, OWN, Target
-from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.importance import best_source
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.report.parts import Section
@@ -46,8 +45,3 @@ class Choices:
 
 def waiting(title: str, what: str) -> list[Section]:
     return [Section(title, f"There are no {what} yet. {HOW_TO_RUN}")]
-
-
-def columns(interval: Interval, name: str) -> dict[str, float]:
-    """An interval as a chart's columns."""
-    return {name: interval.mean, "low": interval.low, "high": interval.high}

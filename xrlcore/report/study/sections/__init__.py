@@ -1,0 +1,1 @@
+"""One module for each topic: an answer in words, then charts and tables."""
