@@ -152,10 +152,10 @@ def test_a_search_that_runs_out_of_tries_says_so(rejections, monkeypatch):
 
 def test_remedies_leave_the_network_as_it_was(rejections):
     for old in rejections[:40]:
-        case, before = Case(old.moment), old.moment.before.free_slots().copy()
+        case, before = Case(old.moment), old.moment.before.spectrum().free.any(axis=0).copy()
         for remedy in ("lower", "later", "elsewhere", "moves"):
             getattr(case.remedies, remedy)
-        assert np.array_equal(case.moment.before.free_slots(), before)
+        assert np.array_equal(case.moment.before.spectrum().free.any(axis=0), before)
         assert np.count_nonzero(~before) == len(case.taken())
 
 

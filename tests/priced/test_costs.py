@@ -70,7 +70,7 @@ def taken(free, slot, width):
 
 
 def blocks_with_room(moment):
-    free = moment.before.free_slots()
+    free = moment.before.spectrum().free.any(axis=0)
     for x, route in enumerate(moment.routes):
         width = route.slots_needed(moment.bit_rate)
         for start, size in free_blocks(free[list(route.grids)].all(axis=0)):
@@ -98,7 +98,7 @@ def best_routes(policy):
 def test_mscl_takes_the_placement_that_loses_fewest(case):
     policy = Mscl(scenario_of(case))
     for moment in moments(policy, 5):
-        free, losses = moment.before.free_slots(), {}
+        free, losses = moment.before.spectrum().free.any(axis=0), {}
         for x, route, width, first, last in blocks_with_room(moment):
             lost = np.zeros(last + 1 - first)
             for grids, widths, odds in best_routes(policy):
@@ -137,7 +137,7 @@ def plain_cost(agent, free, route, slot, width):
 def test_priced_takes_the_cheapest_end_of_a_free_block(case):
     agent = shaken(scenario_of(case))
     for moment in moments(agent, 4):
-        free = moment.before.free_slots()
+        free = moment.before.spectrum().free.any(axis=0)
         plain = {
             (x, slot): plain_cost(agent, free, route, slot, width)
             for x, route, width, *ends in blocks_with_room(moment)

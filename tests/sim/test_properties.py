@@ -71,7 +71,7 @@ def test_any_actions_give_the_plain_model_s_features_verdicts_and_spectrum(scena
                 held.append((arrival + holding, cells))
                 assert (decision["slot"], decision["width"]) == (first, width)
         assert VERDICTS[decision["verdict"]] == verdict
-        np.testing.assert_array_equal(simulator.free_slots(), free)
+        np.testing.assert_array_equal(simulator.spectrum().free.any(axis=0), free)
 
 
 @settings(max_examples=40)
@@ -85,7 +85,7 @@ def test_no_overlap_and_no_leaked_slot(scenario, name, seed):
         for _, _, _, route, slot, width, _ in simulator.lightpaths(stream).tolist():
             assert slot + width <= scenario.slots
             users[list(policy.network.route(route).grids), slot : slot + width] += 1
-        np.testing.assert_array_equal(users, ~simulator.free_slots(stream))
+        np.testing.assert_array_equal(users, ~simulator.spectrum(stream).free.any(axis=0))
     last = traffic.take(1)[:, 0]
     last["arrival"] = 1e12
     simulator.arrive(last)

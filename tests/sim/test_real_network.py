@@ -119,8 +119,7 @@ def test_a_spectrum_answers_for_any_path_and_any_lightpaths_or_links(seed):
         assert spectrum.first_fit(route, width) == min(starts, default=-1)
         by_grid = spectrum.starts_by_grid(route.grids, width)
         assert np.flatnonzero(by_grid.all(axis=0)).tolist() == starts
-        first_link = spectrum.only(route.links[:1]).starts(route, width)
-        assert np.flatnonzero(first_link).tolist() == list(plain.starts(path[:2], width))
+        assert np.flatnonzero(by_grid[0]).tolist() == list(plain.starts(path[:2], width))
 
         widest, rate = spectrum.widest(route), route.highest_rate(spectrum.widest(route))
         assert not plain.starts(path, widest + 1)

@@ -44,8 +44,8 @@ def test_a_cut_drops_its_lightpaths_and_a_repair_frees_the_link():
     ]
     assert crossing
     assert sorted(replay.moment(2000).dropped["request"]) == sorted(crossing)
-    assert not replay.moment(2599).after.free_slots()[link].any()
-    assert replay.moment(2600).before.free_slots()[link].all()
+    assert not replay.moment(2599).after.spectrum().free.any(axis=0)[link].any()
+    assert replay.moment(2600).before.spectrum().free.any(axis=0)[link].all()
     np.testing.assert_array_equal(replay.moment(1999).features, RUN.replay().moment(1999).features)
 
 

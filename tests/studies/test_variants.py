@@ -77,7 +77,7 @@ def test_a_defined_variant_is_a_full_member_and_its_code_runs_only_when_named(
     assert (workers.ran, "wary_code" in sys.modules) == ([], False)
 
     found = xrl_json("why", "ours", "--define", "mine.toml", "--policy", "wary", "--request", 300)
-    free = Run("ours", "wary").replay().moment(300).before.free_slots()
+    free = Run("ours", "wary").replay().moment(300).before.spectrum().free.any(axis=0)
     assert found["features"]["load"] == pytest.approx(1 - free.mean())
     assert "--define mine.toml" in found["command"]
     for name in ("live", "explain"):

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xrlcore.diagnosis.congestion import count_fitting
 from xrlcore.diagnosis.demands import sold_rates, spectrum_at, without_load_search
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.pipeline.runs import Run
@@ -53,7 +52,7 @@ def highest_rates(spectrum: Spectrum) -> Array:
     nodes = len(spectrum.network.topology.nodes)
     sources, targets = np.divmod(np.arange(nodes * nodes), nodes)
     every_rate = np.arange(1.0, MAX_BIT_RATE + 1)  # so the number that fit is the highest
-    return count_fitting(spectrum, sources, targets, every_rate).reshape(nodes, nodes)
+    return spectrum.count_fitting(sources, targets, every_rate).reshape(nodes, nodes)
 
 
 def headroom_json(found: Headroom) -> dict[str, Any]:

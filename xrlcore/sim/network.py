@@ -13,7 +13,7 @@ import numpy as np
 from xrlcore.errors import InputError, unknown
 from xrlcore.network.inventory import assign_fibres, reserved_slots
 from xrlcore.network.modes import Mode, noise
-from xrlcore.network.routes import Path, RouteTable, listed_routes
+from xrlcore.network.routes import Path, RouteTable
 from xrlcore.sim.fit import narrowest_mode
 from xrlcore.sim.records import FIBRE_BITS, LIGHTPATH, Array, Fabric, Words
 from xrlcore.sim.route import Route
@@ -183,10 +183,6 @@ class Network:
         network = copy.copy(self)
         network._use_paths(self.table.extended([path]))
         return network, len(self.table.start) - 1
-
-    def with_routes(self, paths: Sequence[Path]) -> Network:
-        """This network with these paths as its only candidates."""
-        return Network(self.layer, listed_routes(self.topology, paths, len(paths)), len(paths))
 
     def relaxed(self, link: int) -> Network:
         """This network with unlimited spectrum on one link."""

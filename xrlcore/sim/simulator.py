@@ -19,7 +19,6 @@ from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
 from xrlcore.sim.route import Route
-from xrlcore.sim.spectrum import unpack
 from xrlcore.sim.spectrum_view import Spectrum
 
 
@@ -130,10 +129,6 @@ class Simulator:
     def spectrum(self, stream: int = 0) -> Spectrum:
         """The spectrum as it stands, to ask what fits."""
         return Spectrum(self.network, self.state.free[stream].copy())
-
-    def free_slots(self, stream: int = 0) -> NDArray[np.bool_]:
-        """(grid, slot): True where free on some fibre."""
-        return unpack(np.bitwise_or.reduce(self.state.free[stream]), self.network.slots)
 
     def lightpaths(self, stream: int = 0) -> Array:
         """A copy of the LIGHTPATH records in service, in no useful order."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from xrlcore.jit import kernel
 from xrlcore.sim.fit import find_room, keep_starts, lowest_fibre
+from xrlcore.sim.kernels import hops_of, route_width
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
-from xrlcore.sim.records import Array, Words
+from xrlcore.sim.records import Array, Fabric, Words
 from xrlcore.sim.route import Route
 from xrlcore.sim.spectrum import span, unpack
 
@@ -63,6 +64,12 @@ class Spectrum:
         fabric, room = self.network.fabric, np.empty_like(self.words[0, 0])
         return _widest(self.words, fabric.fibres, route.grid_array, fabric.slots, room)
 
+    def count_fitting(self, sources: Array, targets: Array, rates: Array) -> Array:
+        """For each pair, how many of these rising rates fit on one of its candidate routes."""
+        fitting, room = np.empty_like(sources), np.empty_like(self.words[0, 0])
+        _count_fitting(self.network.fabric, self.words, sources, targets, rates, room, fitting)
+        return fitting
+
     def fibres_for(self, route: Route, slot: int, width: int) -> tuple[int, ...]:
         """The fibre that a lightpath from this start would take on each hop."""
         if not (0 <= slot < self.network.slots and self.starts(route, width)[slot]):
@@ -83,13 +90,6 @@ class Spectrum:
         for lightpath in lightpaths:
             grids, fibres = lightpath.route.grid_array, np.array(lightpath.fibres, np.int32)
             _mark(words, grids, fibres, lightpath.slot, lightpath.width, True)
-        return Spectrum(self.network, words)
-
-    def only(self, links: Collection[int]) -> Spectrum:
-        """With the lightpaths, reservations and cuts of these links. All others are empty."""
-        kept = [grid for link in links for grid in self.network.grids_of(link)]
-        words = self.network.every_slot.copy()
-        words[:, kept] = self.words[:, kept]
         return Spectrum(self.network, words)
 
     def _find(self, grids: Array, width: int) -> tuple[int, Words]:
@@ -117,6 +117,37 @@ def _widest(free: Words, fibres: Array, grids: Array, slots: int, room: Words) -
         else:
             too_wide = width
     return fitting
+
+
+@kernel
+def _count_fitting(
+    fabric: Fabric,
+    free: Words,
+    sources: Array,
+    targets: Array,
+    rates: Array,
+    room: Words,
+    fitting: Array,
+) -> None:
+    """A higher rate is never narrower, so we bisect."""
+    for pair in range(len(sources)):
+        first = fabric.first[sources[pair], targets[pair]]
+        count = 0
+        for route in range(first, first + fabric.size[sources[pair], targets[pair]]):
+            grids, at_most = fabric.grids[hops_of(fabric, route)], len(rates)
+            tried = at_most  # most pairs have room for every rate
+            while count < at_most:
+                width = route_width(fabric, route, rates[tried - 1])
+                is_possible = 0 < width <= fabric.slots
+                if (
+                    is_possible
+                    and find_room(free, fabric.fibres, grids, fabric.slots, width, room) >= 0
+                ):
+                    count = tried
+                else:
+                    at_most = tried - 1
+                tried = (count + at_most + 1) // 2
+        fitting[pair] = count
 
 
 @kernel
