@@ -11,10 +11,10 @@ from xrlcore.assessment.groups import Grouping
 from xrlcore.assessment.trials import Group, Tally
 from xrlcore.intervals import rate_intervals
 from xrlcore.progress import Progress
-from xrlcore.sim.evaluate import chunks, warm_up
+from xrlcore.sim.evaluate import chunks, warmed_up
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import NO_ROOM, Array
-from xrlcore.sim.simulator import Log, Simulator
+from xrlcore.sim.records import Array
+from xrlcore.sim.simulator import Log
 from xrlcore.sim.traffic import Traffic
 
 _BATCHES = 20
@@ -41,10 +41,7 @@ def count_rejections(
     groupings: Mapping[str, Grouping],
     progress: Progress,
 ) -> Tally:
-    simulator = Simulator.for_policy(policy, traffic.streams)
-    if cut is not None:
-        simulator.cut(cut)
-    warm_up(simulator, policy, traffic)
+    simulator = warmed_up(policy, traffic, cut)
     edges = batch_edges(traffic, requests)
     lost = np.zeros((traffic.streams, len(edges) - 1), dtype=np.int64)
     counters = {name: _GroupCounter(grouping, lost.shape) for name, grouping in groupings.items()}
@@ -52,8 +49,7 @@ def count_rejections(
     for batch, size in enumerate(np.diff(edges).tolist()):
         for log in chunks(simulator, policy, traffic, size):
             start = simulator.number - log.requests.shape[1]
-            rejected = log.rejected
-            mistaken = rejected & (log.decisions["verdict"] != NO_ROOM)
+            rejected, mistaken = log.rejected, log.had_room
             lost[:, batch] += np.count_nonzero(rejected, axis=1)
             mistakes += int(np.count_nonzero(mistaken))
             if first_rejection is None and rejected[0].any():

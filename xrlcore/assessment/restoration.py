@@ -7,9 +7,9 @@ import numpy as np
 from xrlcore.assessment.counting import as_groups
 from xrlcore.assessment.trials import Tally
 from xrlcore.progress import Progress
-from xrlcore.sim.evaluate import chunks, warm_up
+from xrlcore.sim.evaluate import advance, warmed_up
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import NO_ROOM, REQUEST, Array
+from xrlcore.sim.records import REQUEST, Array
 from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import Traffic
 
@@ -21,20 +21,18 @@ def count_restored(policy: Policy, traffic: Traffic, requests: int, progress: Pr
 
     Its group "links" counts the lightpaths dropped as offered, and those not restored as lost.
     """
-    simulator = Simulator.for_policy(policy)
-    warm_up(simulator, policy, traffic)
+    simulator = warmed_up(policy, traffic)
     moments, links = min(MOMENTS, requests), len(policy.scenario.topology.links)
     dropped, lost = np.zeros((2, moments, links), dtype=np.int64)
     mistakes = 0
     for moment in range(moments):
-        for _ in chunks(simulator, policy, traffic, requests // (moments + 1) or 1):
-            pass
+        advance(simulator, policy, traffic, requests // (moments + 1) or 1)
         for link in range(links):
             damaged = simulator.copy()
             again = _as_requests(damaged, damaged.cut(link), traffic)
             log = damaged.run(policy, again[None])
             dropped[moment, link], lost[moment, link] = len(again), log.rejected.sum()
-            mistakes += int((log.rejected & (log.decisions["verdict"] != NO_ROOM)).sum())
+            mistakes += int(log.had_room.sum())
             progress((moment + link / links) / moments)
     return Tally(
         offered=dropped.sum(axis=1).tolist(),

@@ -42,11 +42,11 @@ class Condition(NamedTuple):
         """The run that replays the first stream of a trial in this condition."""
         run, scenario = usual, self.scenario(usual.open_scenario())
         if self.load_factor != 1:
-            run = _overriding(run, f"load={scenario.load:g}")
+            run = run.overriding(f"load={scenario.load:g}")
         if self.surge is not None:
-            run = _overriding(run, f"surge={_as_toml(scenario.surge)}")
+            run = run.overriding(f"surge={_as_toml(scenario.surge)}")
         if self.upgrades:
-            run = _overriding(run, fibres_override(scenario))
+            run = run.overriding(fibres_override(scenario))
         if self.cut is not None:
             ends = scenario.topology.link_ids(self.cut)
             run = replace(run, interventions=(Intervention("cut", 0, ends),))
@@ -65,12 +65,6 @@ def fibres_override(scenario: Scenario) -> str:
         if link.fibres > 1
     ]
     return f"fibres={_as_toml(rows)}"
-
-
-def _overriding(run: Run, override: str) -> Run:
-    key = override.partition("=")[0]
-    others = [pair for pair in run.overrides if pair.partition("=")[0].strip() != key]
-    return replace(run, overrides=(*others, override))
 
 
 def _as_toml(values: object) -> str:

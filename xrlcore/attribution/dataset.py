@@ -11,11 +11,11 @@ import numpy as np
 
 from xrlcore.attribution.choices import Target
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.evaluate import chunks, warm_up
+from xrlcore.sim.evaluate import chunks, warmed_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, NO_ROOM, VERDICTS, Array
-from xrlcore.sim.simulator import Log, Simulator
+from xrlcore.sim.simulator import Log
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
 
 if TYPE_CHECKING:
@@ -153,8 +153,7 @@ def run_decisions(
     progress: Progress = silent,
 ) -> Decisions:
     """The first `count` decisions after the warm-up of each stream. `seed` names their runs."""
-    simulator = Simulator.for_policy(policy, traffic.streams)
-    warm_up(simulator, policy, traffic)
+    simulator = warmed_up(policy, traffic)
     logs, probabilities = [], []
     for log in chunks(simulator, policy, traffic, count, features=True):
         rows = log.features.reshape(-1, len(policy.columns))

@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from xrlcore.attribution.choices import Target
 from xrlcore.attribution.dataset import target_probabilities
 from xrlcore.errors import InputError
-from xrlcore.sim.evaluate import chunks, warm_up
+from xrlcore.sim.evaluate import chunks, warmed_up
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import BIT_RATE, Array
-from xrlcore.sim.simulator import Log, Simulator
+from xrlcore.sim.simulator import Log
 from xrlcore.sim.traffic import PoissonTraffic, Traffic
 
 BACKGROUND = 256
@@ -161,8 +161,7 @@ def real_states(policy: Policy, traffic: Traffic | None = None, size: int = BACK
     traffic = traffic.copy() if traffic else PoissonTraffic(policy.scenario, 0, streams, "collect")
     if traffic.length == 0:
         raise InputError("Shapley values compare with real states, and this run has no traffic.")
-    simulator = Simulator.for_policy(policy, streams)
-    warm_up(simulator, policy, traffic)
+    simulator = warmed_up(policy, traffic)
     each = min(ceil(max(_SPAN, size) / streams), traffic.length or _SPAN + size)
     logs = chunks(simulator, policy, traffic, each, features=True)
     log = Log.join([chunk.select(stream) for chunk in logs for stream in range(streams)])

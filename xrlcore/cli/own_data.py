@@ -74,8 +74,6 @@ def find_load(
     as_json: JsonOption = False,
 ) -> None:
     """Find the load at which a policy blocks a chosen share of requests."""
-    from dataclasses import replace
-
     from xrlcore.pipeline.runs import Run
     from xrlcore.sim import load_search
 
@@ -84,7 +82,7 @@ def find_load(
     model = run.open_scenario()
     with progress_bar("Searching") as progress:
         load, evaluation = load_search.find_load(
-            lambda at: replace(run, overrides=(*run.overrides, f"load={at.load}")).open_policy(),
+            lambda at: run.overriding(f"load={at.load}").open_policy(),
             model,
             target,
             requests=requests,

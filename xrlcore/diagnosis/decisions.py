@@ -81,10 +81,10 @@ def search(
 
 def _failed_route(rejection: Rejection) -> RouteCheck | None:
     """The route that was picked, or the first if none had room. None if the pair lacks it."""
-    _, simulator, request, decision = rejection
-    table, pair = simulator.network.table, (request["src"], request["dst"])
+    simulator, decision = rejection.simulator, rejection.decision
+    table, pair = simulator.network.table, rejection.ends
     choice = decision["action"] if decision["verdict"] == WRONG_ROUTE else 0
     if choice >= table.size[pair]:
         return None
     route = simulator.network.route(int(table.first[pair] + choice))
-    return check_route(simulator, route, float(request["bit_rate"]))
+    return check_route(simulator, route, rejection.bit_rate)

@@ -70,7 +70,7 @@ def without_load_search(run: Run) -> Run:
     """A topology on its own stands for a load that takes a search. Time 0 needs none."""
     is_bare = not run.objects and is_bare_topology(run.scenario) and not run.open_study()
     if is_bare and "load" not in parse_overrides(run.overrides):
-        return replace(run, overrides=(*run.overrides, "load=0"))
+        return run.overriding("load=0")
     return run
 
 

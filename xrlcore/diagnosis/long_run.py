@@ -16,10 +16,9 @@ from xrlcore.errors import InputError
 from xrlcore.intervals import Interval, rate_interval
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, part, silent
-from xrlcore.sim.evaluate import STREAMS, chunks, warm_up
+from xrlcore.sim.evaluate import STREAMS, chunks, warmed_up
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Replay
-from xrlcore.sim.simulator import Simulator
 
 TRIAL_REQUESTS = 30_000  # at most, for each other policy, to find the best
 REQUESTS = 400_000  # at most, for the two that are compared
@@ -78,8 +77,7 @@ def _pair_blocking(run: Run, src: int, dst: int, progress: Progress) -> PairBloc
 def _outcomes(replay: Replay, count: int, progress: Progress) -> tuple[Array, Array]:
     """Each request's two ends, the lower first, and whether it was rejected. All pairs share it."""
     policy, traffic = replay.policy, replay.traffic.copy()
-    simulator = Simulator.for_policy(policy)
-    warm_up(simulator, policy, traffic)
+    simulator = warmed_up(policy, traffic)
     count = min(count, traffic.length or count)
     ends, rejected = [], []
     for log in chunks(simulator, policy, traffic, count):

@@ -20,6 +20,14 @@ class Rejection(NamedTuple):
     request: Array  # a REQUEST record
     decision: Array  # a DECISION record
 
+    @property
+    def ends(self) -> tuple[int, int]:
+        return int(self.request["src"]), int(self.request["dst"])
+
+    @property
+    def bit_rate(self) -> float:
+        return float(self.request["bit_rate"])
+
 
 def rejections(
     replay: Replay, start: int, count: int, progress: Progress = silent

@@ -67,12 +67,12 @@ def share_table(replay: Replay, start: int, count: int, progress: Progress = sil
     links = len(network.topology.links)
     candidates = lru_cache(maxsize=None)(network.candidates)
     numbers, shares, use = [], [], []
-    for number, simulator, request, decision in rejections(replay, start, count, progress):
-        if decision["verdict"] != NO_ROOM:
+    for rejection in rejections(replay, start, count, progress):
+        if rejection.decision["verdict"] != NO_ROOM:
             continue
-        routes = candidates(int(request["src"]), int(request["dst"]))
-        if found := link_shares(simulator, routes, float(request["bit_rate"])).by_link:
-            numbers.append(number)
+        simulator, routes = rejection.simulator, candidates(*rejection.ends)
+        if found := link_shares(simulator, routes, rejection.bit_rate).by_link:
+            numbers.append(rejection.number)
             shares.append(np.bincount(list(found), list(found.values()), links))
             use.append(simulator.spectrum().use.reshape(links, -1).mean(axis=1))
     return ShareTable(

@@ -13,11 +13,11 @@ from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.registry import VARIANTS
 from xrlcore.policies.variants import Variant
 from xrlcore.sim.batch import Batch
-from xrlcore.sim.evaluate import warm_up
+from xrlcore.sim.evaluate import warmed_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
-from xrlcore.sim.simulator import Simulator, Stepper
+from xrlcore.sim.simulator import Stepper
 from xrlcore.sim.traffic import PoissonTraffic
 
 _CHUNK = 256  # requests drawn at a time
@@ -63,8 +63,7 @@ class Episodes:
         paid: dict[Any, float] = variant.reward if isinstance(variant.reward, dict) else {}
         self.by_verdict = [paid.get(verdict, 0.0) for verdict in VERDICTS]
         self._traffic = PoissonTraffic(scenario, seed, streams, purpose="train")
-        self._simulator = Simulator(scenario.network(), len(streams))
-        warm_up(self._simulator, Heuristic("ksp-ff", scenario), self._traffic)
+        self._simulator = warmed_up(Heuristic("ksp-ff", scenario), self._traffic)
         self.steps = 0  # in this episode
         self._next_chunk()
         self._observe()

@@ -189,8 +189,12 @@ class Run:
         kept = tuple(event for event in self.interventions if event.is_general)
         return replace(run, interventions=kept)
 
+    def overriding(self, override: str) -> Run:
+        """This run with one KEY=VALUE, in place of any that it had for the key."""
+        return replace(self, overrides=(*self._overrides_but(override.partition("=")[0]), override))
+
     def at_load(self, load: float) -> Run:
-        others = tuple(pair for pair in self.overrides if pair.partition("=")[0].strip() != "load")
+        others = self._overrides_but("load")
         run = self.vary(overrides=others)
         with suppress(InputError):  # a scenario's file may leave the load to an override
             if load == run.open_scenario().load:
@@ -223,6 +227,9 @@ class Run:
                 f"The study was not made with {quote(' '.join(self.overrides))}. Leave out --set, "
                 "or make one that is with `xrl run` and pass its folder as --study."
             )
+
+    def _overrides_but(self, key: str) -> tuple[str, ...]:
+        return tuple(pair for pair in self.overrides if pair.partition("=")[0].strip() != key)
 
     def _ancestor(self) -> Run:
         stamp = self._stamp()

@@ -16,11 +16,11 @@ from xrlcore.policies.heuristics import Heuristic
 from xrlcore.policies.own_code import NAMED, call, define
 from xrlcore.policies.variants import OwnFunction, Variant
 from xrlcore.sim.batch import Batch
-from xrlcore.sim.evaluate import warm_up
+from xrlcore.sim.evaluate import warmed_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.simulator import Simulator, Stepper
+from xrlcore.sim.simulator import Stepper
 from xrlcore.sim.traffic import PoissonTraffic
 
 _TRIAL_STREAMS, _TRIAL_REQUESTS = 17, 48
@@ -92,9 +92,8 @@ def trial(scenario: Scenario, streams: int = _TRIAL_STREAMS) -> Iterator[tuple[B
     """Fixed batches at two loads, each with random decisions, so that every verdict occurs."""
     for load in (scenario.load, min(2 * scenario.load, MAX_LOAD)):
         loaded = scenario.replace(load=load)
-        simulator = Simulator(loaded.network(), streams)
         traffic = PoissonTraffic(loaded, 0, streams, "collect")
-        warm_up(simulator, Heuristic("ksp-ff", loaded), traffic)
+        simulator = warmed_up(Heuristic("ksp-ff", loaded), traffic)
         requests = traffic.take(_TRIAL_REQUESTS)
         stepper, actions = Stepper(simulator, requests), requests["draw"] * (scenario.k + 1)
         for at in range(_TRIAL_REQUESTS):

@@ -92,9 +92,19 @@ def chunks(
         yield simulator.run(policy, traffic.take(min(size, count - done)), features)
 
 
-def warm_up(simulator: Simulator, policy: Policy, traffic: Traffic) -> None:
-    for _ in chunks(simulator, policy, traffic, traffic.warm_up):
+def advance(simulator: Simulator, policy: Policy, traffic: Traffic, count: int) -> None:
+    """Like `chunks`, for requests that nobody counts."""
+    for _ in chunks(simulator, policy, traffic, count):
         pass
+
+
+def warmed_up(policy: Policy, traffic: Traffic, cut: int | None = None) -> Simulator:
+    """A new simulator after the traffic's warm-up. The link `cut` is down from the start."""
+    simulator = Simulator.for_policy(policy, traffic.streams)
+    if cut is not None:
+        simulator.cut(cut)
+    advance(simulator, policy, traffic, traffic.warm_up)
+    return simulator
 
 
 def evaluate(

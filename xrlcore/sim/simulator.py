@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, Array, State
+from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, NO_ROOM, Array, State
 from xrlcore.sim.route import Route
 from xrlcore.sim.spectrum_view import Spectrum
 
@@ -33,8 +33,13 @@ class Log(NamedTuple):
     def rejected(self) -> NDArray[np.bool_]:
         return np.asarray(self.decisions["verdict"] != ACCEPTED)
 
-    def select(self, index: object) -> Log:
-        return Log(*(array[index] for array in self))  # type: ignore[call-overload]
+    @property
+    def had_room(self) -> NDArray[np.bool_]:
+        """Rejected, although a route could have carried it."""
+        return np.asarray(self.rejected & (self.decisions["verdict"] != NO_ROOM))
+
+    def select(self, index: Any) -> Log:
+        return Log(*(array[index] for array in self))
 
     @staticmethod
     def join(logs: Sequence[Log], axis: int = 0) -> Log:

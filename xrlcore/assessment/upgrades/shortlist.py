@@ -25,11 +25,11 @@ def summed_shares(replay: Replay, requests: int, progress: Progress) -> Counter[
         if first is None:
             continue
         met = rejections(replay, first, min(step, _STRETCH_REQUESTS), progress)
-        for _, simulator, request, decision in islice(met, _STRETCH_REJECTIONS):
-            routes = network.candidates(int(request["src"]), int(request["dst"]))
+        for rejection in islice(met, _STRETCH_REJECTIONS):
+            routes, decision = network.candidates(*rejection.ends), rejection.decision
             if decision["verdict"] != NO_ROOM:
                 # The policy passed over a route with room, so only the one it wanted can help.
                 wanted = decision["action"] if decision["action"] < len(routes) else 0
                 routes = [routes[wanted]]
-            shares.update(link_shares(simulator, routes, float(request["bit_rate"])).by_link)
+            shares.update(link_shares(rejection.simulator, routes, rejection.bit_rate).by_link)
     return shares

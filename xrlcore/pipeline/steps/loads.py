@@ -12,10 +12,9 @@ from xrlcore.pipeline.steps.results import LoadPoint
 from xrlcore.pipeline.subjects import policy_of
 from xrlcore.pipeline.task import Output, Work
 from xrlcore.progress import Progress, silent
-from xrlcore.sim.evaluate import chunks, warm_up
+from xrlcore.sim.evaluate import chunks, warmed_up
 from xrlcore.sim.load_search import USUAL_TRIALS, ladder_load, rung_below
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.simulator import Simulator
 from xrlcore.sim.traffic import PoissonTraffic
 
 TARGET_BLOCKING = 0.01
@@ -35,9 +34,8 @@ def load_curve(
 
     def is_over(load: float) -> bool:
         if load not in points:
-            simulator = Simulator.for_policy(policy, streams)
             traffic = PoissonTraffic(policy.scenario.replace(load=load), LOADS_SEED, streams)
-            warm_up(simulator, policy, traffic)
+            simulator = warmed_up(policy, traffic)
             blocked, counted = np.zeros(streams, dtype=int), 0
             for log in chunks(simulator, policy, traffic, requests):
                 blocked += log.rejected.sum(axis=1)

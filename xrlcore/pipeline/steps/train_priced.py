@@ -18,7 +18,7 @@ from xrlcore.pipeline.methods import PricedSearch
 from xrlcore.pipeline.subjects import checkpoint_file
 from xrlcore.pipeline.task import Output, Work, to_json
 from xrlcore.policies.cost.priced import LIMIT, PARAMETERS, Priced, starting_parameters
-from xrlcore.sim.evaluate import chunks
+from xrlcore.sim.evaluate import advance, chunks
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
 from xrlcore.sim.simulator import Simulator
@@ -67,8 +67,7 @@ class _Bench:
         # A decision pays off about one holding time later. Counting from the first request
         # would favour agents that spend the room which their predecessor left them.
         lead_in = min(round(self.load), requests // 4)
-        for _ in chunks(simulator, agent, traffic, lead_in):
-            pass
+        advance(simulator, agent, traffic, lead_in)
         logs = chunks(simulator, agent, traffic, requests - lead_in)
         return sum(int(log.rejected.sum()) for log in logs) / (requests - lead_in)
 
