@@ -8,7 +8,6 @@ that of the whole `run_study` call: connecting, planning, transfers and saving i
 
 from __future__ import annotations
 
-import json
 import os
 import subprocess
 import sys
@@ -67,16 +66,12 @@ def loopback_cluster(workers: int) -> Iterator[Cluster]:
 
 
 def contents(study: Study) -> dict[str, object]:
-    """Every result, less the simulator's speed, which is the one thing that may differ."""
-    found: dict[str, object] = {}
-    for name, folder in study.finished().items():
-        for path in folder.glob("*"):
-            if path.name == "score.json":
-                score = json.loads(path.read_bytes())
-                found[name] = score | {"requests_per_second": None}
-            elif not (name.endswith("/score") and path.name == "checksums.json"):
-                found[f"{name}/{path.name}"] = path.read_bytes()
-    return found
+    """Every file of every result."""
+    return {
+        f"{name}/{path.name}": path.read_bytes()
+        for name, folder in study.finished().items()
+        for path in folder.iterdir()
+    }
 
 
 def _load_libraries() -> None:

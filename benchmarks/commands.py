@@ -44,7 +44,8 @@ def main() -> None:
             words = (shlex.split(command.format(n=n, out=shlex.quote(out))) for n in sizes)
             times, peaks = zip(*(_time("-m", "xrlcore", *line) for line in words), strict=True)
             shown = command.replace("{out}/", "").format(n="N")
-            row(f"`xrl {shown}`", f"{size:,}" * bool(size), *(*times, "")[:2], ", ".join(peaks))
+            count, at_ten_times = (f"{size:,}", times[1]) if size else ("", "")
+            row(f"`xrl {shown}`", count, times[0], at_ten_times, ", ".join(peaks))
 
 
 def _study(*options: str) -> tuple[str, str]:

@@ -41,8 +41,8 @@ def _simulate(
 
 def _large_or_real(scale: int, policy: str, name: str, **changes: Any) -> str:
     """`priced` is untrained here, which takes it as long. Warm-ups count as requests."""
-    from xrlcore import Heuristic, evaluate, load_scenario
-    from xrlcore.policies.cost.policy import Mscl
+    from xrlcore import evaluate, load_scenario
+    from xrlcore.pipeline.subjects import make_policy
     from xrlcore.policies.cost.priced import Priced
     from xrlcore.sim.traffic import PoissonTraffic
 
@@ -50,7 +50,7 @@ def _large_or_real(scale: int, policy: str, name: str, **changes: Any) -> str:
         return ""
     scenario = load_scenario(name, **changes)
     scenario = scenario.replace(slots=scale * scenario.slots, load=scale * scenario.load)
-    agent = {"ksp-ff": Heuristic, "mscl": Mscl.named, "priced": Priced}[policy](policy, scenario)  # type: ignore[operator]
+    agent = Priced(policy, scenario) if policy == "priced" else make_policy(policy, scenario)
     requests = (1_000_000 if agent.uses_features else 50_000) // scale
     result = evaluate(agent, requests, traffic=PoissonTraffic(scenario))
     return rate(result.requests_per_second)

@@ -1,6 +1,6 @@
 """The figures of docs/priced.md: how general the priced agent is, and where its gain comes from.
 
-Run `python benchmarks/priced_study.py --out DIR`. Agents that are not shipped are trained into
+Run `python -m benchmarks.priced_study --out DIR`. Agents that are not shipped are trained into
 DIR, once. All policies of a row meet the same requests, which no training has seen.
 """
 
@@ -14,6 +14,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import typer
 
+from benchmarks.measure import heading, row
 from xrlcore.intervals import Interval, mean_interval
 from xrlcore.locations import shipped
 from xrlcore.pipeline.execution.run_study import run_study
@@ -94,16 +95,6 @@ def spread(interval: Interval) -> str:
     return f"{interval.mean:.3%} ({interval.low:.3%} to {interval.high:.3%})"
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
-
-
 def main(
     out: Annotated[Path, typer.Option(help="Where agents that are not shipped are trained.")],
     studies: Annotated[Path | None, typer.Option(help="In place of the shipped studies.")] = None,
@@ -111,7 +102,9 @@ def main(
 ) -> None:
     agents = [trained_agent(case, studies or shipped("artifacts"), out) for case in CASES]
 
-    heading("Policy on deeprmsa", "Blocking (95%)", "Declined", "Requests a CPU second")
+    heading(
+        "Ablations", ["Policy on deeprmsa", "Blocking (95%)", "Declined", "Requests a CPU second"]
+    )
     for label, policy in ablations(agents[0]):
         evaluate(policy, 1)  # compiles
         started = time.process_time()
@@ -120,7 +113,10 @@ def main(
         declined = result.summary()["verdicts"]["declined"]
         row(label, spread(result.interval), f"{declined:.3%}", f"{speed:,.0f}")
 
-    heading("Scenario", "Erlang", "ksp-ff", "mscl", "priced", "mscl less priced (95%)")
+    heading(
+        "Other networks and loads",
+        ["Scenario", "Erlang", "ksp-ff", "mscl", "priced", "mscl less priced (95%)"],
+    )
     for case, agent in zip(CASES, agents, strict=True):
         # The first table has the first agent at its own load.
         for factor in (0.8, 1.2) if case is CASES[0] else (0.8, 1, 1.2):

@@ -1,6 +1,6 @@
 """95% confidence intervals."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,10 @@ class Interval(NamedTuple):
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+    def is_below(self, other: Self) -> bool:
+        """It lies lower, and the two do not overlap."""
+        return self.high < other.low
 
 
 def mean_interval(samples: ArrayLike, comparisons: int = 1) -> Interval:

@@ -65,7 +65,7 @@ def is_lower(one: Tally, other: Tally, comparisons: int = 1) -> bool:
     """Whether `one` blocks less by more than chance. They are paired if they met one traffic."""
     if one.offered == other.offered:
         return mean_interval(one.batch_blocking - other.batch_blocking, comparisons).high < 0
-    return one.interval(comparisons).high < other.interval(comparisons).low
+    return one.interval(comparisons).is_below(other.interval(comparisons))
 
 
 def worst_group(groups: Sequence[Group]) -> Group:

@@ -37,11 +37,8 @@ def setting(run: Run) -> str:
 
 
 def method(assessment: Assessment) -> str:
-    trace, usual, each = (
-        assessment.runner.trace,
-        sum(assessment.usual.own.offered),
-        assessment.requests_each,
-    )
+    trace = assessment.runner.trace
+    usual, each = sum(assessment.usual.own.offered), assessment.requests_each
     if not trace:
         counted = f"{usual:,}, and {each:,} for each cut and each change of traffic"
     else:

@@ -28,9 +28,8 @@ def count_unfragmented(
     scenario: Scenario, traffic: Traffic, requests: int, progress: Progress
 ) -> Tally:
     """For one stream. Reserved spectrum and the inventory take up their slots."""
-    start = Simulator(
-        own_network(scenario.replace(routes=None), ROUTES)
-    )  # it lends its heap of departures
+    # The simulator only lends its spectrum at time 0, and its heap of departures.
+    start = Simulator(own_network(scenario.replace(routes=None), ROUTES))
     free = start.spectrum().free.sum(axis=(0, 2), dtype=np.int64)
     sizes = np.diff(batch_edges(traffic, requests)).tolist()
 

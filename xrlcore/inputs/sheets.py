@@ -53,7 +53,8 @@ class Sheet(ABC):
         list(islice(self.rows(), HEAD_ROWS))
 
     def place(self, row: int) -> str:
-        return f"{f'sheet {self.title!r}, ' if self.title else ''}row {row + 1}"
+        sheet = f"sheet {self.title!r}, " if self.title else ""
+        return f"{sheet}row {row + 1}"
 
     def error(self, row: int, cause: str, *more_rows: int) -> InputError:
         others = "".join(f" and {self.place(other).rpartition(', ')[2]}" for other in more_rows)

@@ -98,9 +98,8 @@ class Transmission:
         reaches = np.sort([self.reach_km(mode) for mode in self.modes])
         required = np.sort([self.required_gsnr_db(mode) for mode in self.modes])
         km = km.round(6)
-        kind = reaches.searchsorted(km) * (len(required) + 1) + required.searchsorted(
-            gsnr_db, "right"
-        )
+        by_reach, by_gsnr = reaches.searchsorted(km), required.searchsorted(gsnr_db, "right")
+        kind = by_reach * (len(required) + 1) + by_gsnr
         _, examples, mode_set = np.unique(kind, return_index=True, return_inverse=True)
         known = [None if math.isnan(db) else db for db in gsnr_db[examples].tolist()]
         sets = list(map(self.serving, km[examples].tolist(), known))

@@ -127,11 +127,8 @@ class Study:
     def _folder_of(self, name: str) -> Path | None:
         key = self.manifest.steps.get(name)
         folder = self._home / "results" / f"{name}-{key}"
-        return (
-            folder
-            if key and re.fullmatch(r"[\w-]+/[\w-]+", name + key) and folder.is_dir()
-            else None
-        )
+        is_plain = key and re.fullmatch(r"[\w-]+/[\w-]+", name + key)  # so it stays in the study
+        return folder if is_plain and folder.is_dir() else None
 
     def subjects(self, step: str) -> list[Subject]:
         """Agents, the user's own policies and heuristics for which a step has finished."""

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
-from xrlcore.plots.theme import NEUTRAL, REJECT, policy_colours
+from xrlcore.plots.theme import INK, NEUTRAL, REJECT, policy_colours
 
-_INK = "currentColor"  # follows the page into dark mode
 _WIDTH = 320  # in a file, where two stand side by side; a page stretches them
 _RATES = ("blocking", "low", "high", "baseline")
 
@@ -52,12 +51,12 @@ def against_target(
         colour = _series(policy, baseline)
         own = chart.transform_calculate(policy=alt.expr.toString(policy))
         other = chart.transform_calculate(policy=alt.expr.toString(baseline))
-        diamond = other.mark_point(shape="diamond", filled=True, size=110, opacity=1, stroke=_INK)
+        diamond = other.mark_point(shape="diamond", filled=True, size=110, opacity=1, stroke=INK)
         layers = [own.mark_bar(size=14).encode(x, colour), diamond.encode(colour, x="baseline:Q")]
     else:
         scale = alt.Scale(domain=list(rows["label"]), range=policy_colours(rows["label"]))
         layers = [chart.mark_bar(size=14).encode(x, alt.Color("label:N", scale=scale, legend=None))]
-    whiskers = chart.mark_rule(color=_INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
+    whiskers = chart.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
     height = 22 * len(rows) + (110 if baseline else 75)
     return alt.layer(*layers, whiskers, *_target_line(target, "x")).properties(
         width=_WIDTH, height=height
@@ -81,7 +80,7 @@ def pair_matrix(rows: pd.DataFrame, nodes: Sequence[str], target: float) -> alt.
     )
     return alt.layer(
         chart.mark_rect(color=REJECT, stroke=NEUTRAL, strokeWidth=0.5).encode(shade),
-        over.mark_text(color=_INK, fontSize=12).encode(text="percent:N"),
+        over.mark_text(color=INK, fontSize=12).encode(text="percent:N"),
     ).properties(width=_WIDTH, height=19 * len(nodes) + 105)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from xrlcore.plots.notebook import LayerChart
-from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
+from xrlcore.plots.theme import AWAY, INK, NEUTRAL, TOWARDS
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 
@@ -101,9 +101,9 @@ def force_plot(
         bars,
         labels.mark_rule(opacity=0.6).encode(y2="edge:Q"),
         text.encode(text="text:N"),
-        points.mark_rule(color="currentColor", strokeWidth=2).encode(y("top"), y2="bottom:Q"),
+        points.mark_rule(color=INK, strokeWidth=2).encode(y("top"), y2="bottom:Q"),
         points.mark_text(
-            color="currentColor",
+            color=INK,
             fontSize=13,
             align=alt.expr("datum.on_left ? 'left' : 'right'"),
             dx=alt.expr("datum.on_left ? -5 : 5"),

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import altair as alt
 import pandas as pd
 
-from xrlcore.plots.theme import NEUTRAL, policy_colours
+from xrlcore.plots.theme import INK, NEUTRAL, policy_colours
 
-_INK = "currentColor"  # follows the page into dark mode
 _ROW = 28
 _AXES = 85
 
@@ -91,8 +90,8 @@ def dots(rows: pd.DataFrame, value: Measure) -> alt.LayerChart:
     )
     return alt.layer(
         chart.mark_circle(size=130, opacity=1).encode(x, _colour("policy", _policies(rows), False)),
-        chart.mark_rule(color=_INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
-        chart.mark_text(color=_INK, align="left", dx=10, fontSize=13).encode(
+        chart.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
+        chart.mark_text(color=INK, align="left", dx=10, fontSize=13).encode(
             x="high:Q", text="text:N"
         ),
     ).properties(height=_height(rows))
@@ -147,7 +146,7 @@ def lines(
             mark = alt.Chart({"values": [{"at": at, "text": text}]}).encode(**{side: "at:Q"})
             layers.append(mark.mark_rule(color=NEUTRAL, strokeDash=[5, 4], strokeWidth=1.5))
             layers.append(
-                mark.mark_text(color=_INK, fontSize=12, **corners[side]).encode(text="text:N")
+                mark.mark_text(color=INK, fontSize=12, **corners[side]).encode(text="text:N")
             )
     return alt.LayerChart(layer=layers, height=420)
 
@@ -172,7 +171,7 @@ def grouped_bars(rows: pd.DataFrame, value: Measure, title: str | None = None) -
     hover = _tooltip(rows[["label", "policy", value.column]], value)
     layers = [bars.mark_bar().encode(height, _colour("policy", policies), tooltip=hover)]
     if rows["seed"].nunique() > 1:
-        seeds = chart.mark_circle(color=_INK, size=12 if is_crowded else 30, opacity=0.7)
+        seeds = chart.mark_circle(color=INK, size=12 if is_crowded else 30, opacity=0.7)
         layers.append(seeds.encode(height, tooltip=_tooltip(rows, value)))
     return alt.LayerChart(layer=layers, height=440 if is_slanted else 300)
 
@@ -184,7 +183,7 @@ def strips(rows: pd.DataFrame, value: Measure, colours: Mapping[str, str]) -> al
         chart.mark_circle(size=90, opacity=0.75).encode(
             _encoding(alt.X, value, rows), _colour("part", colours), tooltip=_tooltip(rows, value)
         ),
-        chart.mark_tick(color=_INK, thickness=2, size=20).encode(x=f"mean({value.column}):Q"),
+        chart.mark_tick(color=INK, thickness=2, size=20).encode(x=f"mean({value.column}):Q"),
     ).properties(height=_height(rows, 55))
 
 
@@ -199,5 +198,5 @@ def grid(rows: pd.DataFrame, value: Measure, titles: tuple[str | None, str]) -> 
     shade = alt.Opacity(f"{value.column}:Q", legend=None).scale(range=[0.03, 0.75], zero=True)
     return alt.layer(
         chart.mark_rect(color=policy_colours(["masked"])[0]).encode(shade),
-        chart.mark_text(color=_INK, fontSize=12).encode(text="text:N"),
+        chart.mark_text(color=INK, fontSize=12).encode(text="text:N"),
     ).properties(height=_height(rows))

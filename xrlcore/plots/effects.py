@@ -7,7 +7,7 @@ import pandas as pd
 
 from xrlcore.diagnosis.forks import Fork
 from xrlcore.diagnosis.text.reasons import Reasons
-from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS, action_colours
+from xrlcore.plots.theme import AWAY, INK, NEUTRAL, TOWARDS, action_colours
 from xrlcore.sim.features import action_labels
 
 MOST_BARS = 8
@@ -58,8 +58,8 @@ def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) 
         chart.mark_bar(size=16).encode(
             alt.X("effect:Q", scale=scale, title=axis), color=alt.Color("colour:N", scale=None)
         ),
-        chart.mark_rule(color="currentColor", strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
-        chart.mark_text(color="currentColor", align="left", dx=5).encode(
+        chart.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
+        chart.mark_text(color=INK, align="left", dx=5).encode(
             x="right:Q", text=alt.Text("effect:Q", format=digits)
         ),
     ).properties(height=26 * len(rows) + 75)

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.plots.picture import draw
+from xrlcore.plots.theme import INK
 
 WIDTH, HEIGHT = 600, 340
 _MARGIN = np.array([48.0, 28.0])
@@ -39,7 +40,7 @@ def network_map(
     heat: Mapping[int, float] | None = None,
     down: Collection[int] = (),
     ends: Sequence[int] = (),
-    colour: str = "currentColor",
+    colour: str = INK,
 ) -> Markup:
     """An SVG map, as wide as its container.
 

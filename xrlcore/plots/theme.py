@@ -10,6 +10,7 @@ from xrlcore.policies.registry import PolicyKind, is_registered, kind_of
 
 _ROUTES = ("#2f7fe0", "#e69f00", "#a764d9", "#17b0c4", "#a67c52")
 NEUTRAL = "#8b919a"
+INK = "currentColor"  # the page's text colour, which follows it into dark mode
 SIMULATED, INVENTORY = "#7f93ad", "#2f7d5b"  # lightpaths, by where they come from
 
 VERDICT_COLOURS = {

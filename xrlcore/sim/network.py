@@ -29,11 +29,8 @@ class Network:
 
     def __init__(self, layer: OpticalLayer, table: RouteTable, k: int) -> None:
         self.layer, self.k = layer, k
-        self.topology, self.slots, self.transmission = (
-            layer.topology,
-            layer.slots,
-            layer.transmission,
-        )
+        self.topology, self.slots = layer.topology, layer.slots
+        self.transmission = layer.transmission
         self.directions = layer.directions  # grids a link: 1 if shared, else 2
         links = self.topology.links
         self.grid_count = self.directions * len(links)
@@ -84,9 +81,8 @@ class Network:
     def choice(self, index: int) -> int | None:
         """The position of a path among the candidates of its pair, if it is one of them."""
         path = self.table.path(index)
-        first, size = (
-            int(array[path[0], path[-1]]) for array in (self.table.first, self.table.size)
-        )
+        ends = path[0], path[-1]
+        first, size = int(self.table.first[ends]), int(self.table.size[ends])
         if index < self.candidate_count:
             return index - first
         return next((x for x in range(size) if self.table.path(first + x) == path), None)

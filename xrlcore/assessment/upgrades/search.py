@@ -113,7 +113,8 @@ class Search:
     def _cheaper_than(self, best: Upgrades) -> list[Upgrades]:
         """Untried sets that drop up to three of its fibres, and add up to three others."""
         pool = [link for link, _ in self.suspects.most_common() if self.room.get(link)][:_POOL]
-        most = 3 if len(best) <= 6 else 2 if len(best) <= 16 else 1  # or they would be millions
+        # A larger plan changes fewer fibres at a time, or there would be millions of sets.
+        most = 3 if len(best) <= 6 else 2 if len(best) <= 16 else 1
         sizes = range(most + 1)
         kept = {rest for size in sizes[1:] for rest in _without(best, size)}
         added = [more for size in sizes for more in combinations_with_replacement(pool, size)]

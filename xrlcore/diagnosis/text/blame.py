@@ -71,7 +71,7 @@ def _in_the_long_run(findings: Findings, found: LongRun) -> str:
         return f"{sentence}."
     routes = "" if rival.routes == own.routes else f" ({rival.routes} routes a pair)"
     sentence += f"; the best other policy, {rival.policy}{routes}, rejects {_rate(rival)}"
-    if own.blocking.low > rival.blocking.high or rival.blocking.low > own.blocking.high:
+    if own.blocking.is_below(rival.blocking) or rival.blocking.is_below(own.blocking):
         return f"{sentence}."
     return f"{sentence}, which is not clearly different."
 

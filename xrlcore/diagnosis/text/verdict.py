@@ -107,10 +107,8 @@ def _largest_share(obstacles: Obstacles) -> str:
     share = f"{shares.by_link[link]:.0%}"
     if others := len(shares.leaders(within=shares.error)) - 1:
         share += f", {'about level' if shares.error else 'tied'} with {plural(others, 'other')}"
-    name, check = (
-        obstacles.network.topology.link_label(link),
-        obstacles.checks[obstacles.focus.route],
-    )
+    name = obstacles.network.topology.link_label(link)
+    check = obstacles.checks[obstacles.focus.route]
     if check.cause != "continuity" and link in check.bottleneck_links:
         name = "That link"  # the cause has just named it
     return f"{name} has the rejection's largest share ({share})."

@@ -19,6 +19,7 @@ from xrlcore.inputs.columns import (
     find_column,
 )
 from xrlcore.limits import MAX_FIBRES, MAX_KM, MAX_LINKS, MAX_NODES, MAX_WEIGHT
+from xrlcore.network.modes import noise
 from xrlcore.text import clean_name
 
 Point = tuple[float, float]
@@ -49,7 +50,7 @@ class Edge(NamedTuple):
         km = None if self.km is None or span.km is None else round(self.km + span.km, 9)
         gsnr_db = None
         if self.gsnr_db is not None and span.gsnr_db is not None:
-            gsnr_db = -10 * math.log10(10 ** (-self.gsnr_db / 10) + 10 ** (-span.gsnr_db / 10))
+            gsnr_db = -10 * math.log10(noise(self.gsnr_db) + noise(span.gsnr_db))
         return Edge(self.a, span.b, km, min(self.fibres, span.fibres), gsnr_db, True)
 
 

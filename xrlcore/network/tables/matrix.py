@@ -48,7 +48,9 @@ class Matrix:
         used = [at for at in range(max(map(len, rows.values()))) if self._has(rows, at)]
         # Empty columns beside the matrix are margins, unless the matrix needs them to be square.
         left = max(min(used[0], used[-1] + 1 - self.nodes), 0)
-        right = max(used[-1] + 1, left + self.nodes * (len(rows) == self.nodes and not left))
+        right = used[-1] + 1
+        if len(rows) == self.nodes and left == 0:
+            right = max(right, self.nodes)
         self.numbers, self.rows = list(rows), [row[left:right] for row in rows.values()]
         self.width = max(map(len, self.rows))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import repeat
 from statistics import fmean
 
 import numpy as np
@@ -34,7 +35,7 @@ def blocking_of(scores: Sequence[Score]) -> Interval:
 
 def difference(scores: Sequence[Score], rivals: Sequence[Score]) -> Interval:
     """Blocking less a rival's, paired by stream, and by seed if both have seeds."""
-    pairs = zip(scores, list(rivals) * (len(scores) if len(rivals) == 1 else 1), strict=False)
+    pairs = zip(scores, repeat(rivals[0]) if len(rivals) == 1 else rivals, strict=False)
     gaps = (np.subtract(own.stream_blocking, other.stream_blocking) for own, other in pairs)
     return pooled([mean_interval(gap) for gap in gaps])
 

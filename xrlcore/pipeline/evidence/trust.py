@@ -44,28 +44,23 @@ def trust(measured: Measurements, target: Target) -> list[Trust]:
         summary = measured.of(EXPLAIN).get(subject)
         if not summary or len(summary[target].classes) < 2:
             continue
-        chosen, direct, curve = (
-            summary[target].family,
-            checks.direct,
-            checks.deletion[target],
-        )
+        chosen, direct, curve = summary[target].family, checks.direct, checks.deletion[target]
         families = {
             family: rank_agreement(sizes(summary, target, chosen), sizes(summary, target, family))
             for family in summary[target].importance
             if family != chosen
         }
-        changed = (float(np.interp(FEW, curve.counts, way)) for way in (curve.top, curve.random))
         found.append(
             Trust(
-                subject.name,
-                subject.seed,
-                chosen,
-                rank_agreement(direct.surrogate, direct.policy),
-                direct.same_top,
-                families,
-                next(changed),
-                next(changed),
-                Interval(*curve.gain),
+                policy=subject.name,
+                seed=subject.seed,
+                family=chosen,
+                direct=rank_agreement(direct.surrogate, direct.policy),
+                same_top=direct.same_top,
+                families=families,
+                changed_by_top=float(np.interp(FEW, curve.counts, curve.top)),
+                changed_at_random=float(np.interp(FEW, curve.counts, curve.random)),
+                gain=Interval(*curve.gain),
             )
         )
     return found

@@ -27,9 +27,8 @@ def fit_rules(decisions: Decisions, leaves: int) -> list[dict[str, Any]]:
     chosen = decisions[fitting >= min(2, fitting.max())]
     model = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
     # Rules run in the simulator's loop, which fills only the paper's features.
-    tree = model.fit(
-        chosen.features[:, : chosen.columns.paper_count], chosen.labels("outcome")
-    ).tree_
+    features = chosen.features[:, : chosen.columns.paper_count]
+    tree = model.fit(features, chosen.labels("outcome")).tree_
 
     def below(node: int, bounds: _Bounds) -> list[dict[str, Any]]:
         action = int(model.classes_[tree.value[node].argmax()])
@@ -57,10 +56,8 @@ def covered(rule: dict[str, Any], features: Array) -> Array:
 def rules(work: Work) -> Output:
     train, test = collect_decisions(policy_of(work), work.options["rows"]).split()
     labels, masks = test.labels("outcome"), test.columns.masks(test.features)
-    candidates = [
-        [],
-        *(fit_rules(train, leaves) for leaves in work.options["counts"]),
-    ]  # none: KSP-FF
+    # The empty set of rules is KSP-FF.
+    candidates = [[], *(fit_rules(train, leaves) for leaves in work.options["counts"])]
     distinct = {len(candidate): candidate for candidate in reversed(candidates)}
     sets = []
     for index, (_, found) in enumerate(sorted(distinct.items())):

@@ -70,9 +70,12 @@ def _masking(stage: Stage) -> Claim:
     if before <= 0:
         return claim.judged(f"penalized earns {before:.0f}, so a ratio means nothing.", UNKNOWN)
     gap = difference(masked, penalized)
-    gain, high, low = (-2 * EPISODE_REQUESTS * more / before for more in gap)  # 1 becomes -1
+    # Each further rejection turns a reward of 1 into -1, so the bounds also change places.
+    gain, high, low = (-2 * EPISODE_REQUESTS * more / before for more in gap)
     seeds, half = min(len(masked), len(penalized)), MASKING_GAIN / 2
-    verdict = UNKNOWN if seeds < 2 or low <= half <= high else HOLDS if low > half else FAILS
+    verdict = HOLDS if low > half else FAILS
+    if seeds < 2 or low <= half <= high:
+        verdict = UNKNOWN
     finding = f"{gain:+.2%} ({low:+.2%} to {high:+.2%}), over {plural(seeds, 'seed')}."
     return claim.judged(finding, verdict, f"{gain:+.1%}")
 

@@ -32,20 +32,36 @@ class _Inset(NamedTuple):
 
 _INSETS = (
     _Inset(
-        *("Inset I", "allowed", "Few free slots push allowed towards rejecting."),
-        *(_FREE_SLOTS, "low", "a route's free slots or first block size"),
+        "Inset I",
+        "allowed",
+        "Few free slots push allowed towards rejecting.",
+        _FREE_SLOTS,
+        "low",
+        "a route's free slots or first block size",
     ),
     _Inset(
-        *("Inset II", "allowed", "Many free slots on route 3 or 4 push allowed towards rejecting."),
-        *(("free_sl_path_2", "free_sl_path_3"), "high", "the free slots of route 3 or 4"),
+        "Inset II",
+        "allowed",
+        "Many free slots on route 3 or 4 push allowed towards rejecting.",
+        ("free_sl_path_2", "free_sl_path_3"),
+        "high",
+        "the free slots of route 3 or 4",
     ),
     _Inset(
-        *("Inset III", "penalized", "penalized may reject even with many free slots on route 1."),
-        *(("free_sl_path_0",), "high", "the free slots of route 1"),
+        "Inset III",
+        "penalized",
+        "penalized may reject even with many free slots on route 1.",
+        ("free_sl_path_0",),
+        "high",
+        "the free slots of route 1",
     ),
     _Inset(
-        *("Inset IV", "penalized", "A high first slot pushes penalized towards rejecting."),
-        *(("init_index_",), "high", "a route's first slot that fits"),
+        "Inset IV",
+        "penalized",
+        "A high first slot pushes penalized towards rejecting.",
+        ("init_index_",),
+        "high",
+        "a route's first slot that fits",
     ),
 )
 
