@@ -10,7 +10,7 @@ from support.browser import chromium, open_tab, serve, settle
 from xrlcore import Diagnosis, Run
 from xrlcore.diagnosis.demands import with_demand
 from xrlcore.diagnosis.headroom import headroom
-from xrlcore.diagnosis.shares import share_table
+from xrlcore.diagnosis.obstacles.shares import share_table
 from xrlcore.diagnosis.text.remedies import advice
 
 # Clicks, and resolves in the frame after the one in which the page first holds a text.

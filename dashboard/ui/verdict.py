@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from ui import state
-from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.sim.replay import Moment
 from xrlcore.text import escape_markdown, plural

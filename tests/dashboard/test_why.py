@@ -3,7 +3,8 @@
 import pytest
 
 from support.pages import finish, text_of
-from xrlcore.diagnosis import forks, long_run
+from xrlcore.diagnosis import forks
+from xrlcore.diagnosis.conduct import long_run
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.pipeline.runs import Run
 from xrlcore.report.why import DETAILS

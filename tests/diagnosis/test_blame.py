@@ -4,7 +4,7 @@ import numpy as np
 
 from support.cases import all_cases
 from support.networks import topology_of
-from xrlcore.diagnosis import long_run
+from xrlcore.diagnosis.conduct import long_run
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.export import as_json
 from xrlcore.diagnosis.findings import Findings, at_once

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from support.cases import Case, all_cases, cells, random_replay
-from xrlcore.diagnosis import rearrange
-from xrlcore.diagnosis.causes import check_routes
 from xrlcore.diagnosis.decisions import decision_table
+from xrlcore.diagnosis.obstacles.causes import check_routes
+from xrlcore.diagnosis.remedies import rearrange
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,9 @@ import pytest
 
 from support.networks import erlang_b
 from xrlcore.diagnosis import hotspots
+from xrlcore.diagnosis.conduct.opinions import from_the_start, in_this_state
 from xrlcore.diagnosis.decisions import decision_table, search
 from xrlcore.diagnosis.forks import fork, has_choice
-from xrlcore.diagnosis.opinions import from_the_start, in_this_state
 from xrlcore.diagnosis.text.forks import fork_sentence
 from xrlcore.diagnosis.text.verdict import verdict_of
 from xrlcore.network.topology import Link, Node, Topology

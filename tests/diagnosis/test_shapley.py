@@ -8,8 +8,8 @@ import pytest
 from xrlcore import InputError, explanations
 from xrlcore.attribution.dataset import TEST_SEEDS, collect_decisions
 from xrlcore.attribution.shapley import Explainer, explainer_of, real_states
+from xrlcore.diagnosis.conduct.reasons import by_feature, by_group
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.reasons import by_feature, by_group
 from xrlcore.diagnosis.text.reasons import contrast
 from xrlcore.pipeline import explained
 from xrlcore.pipeline.runs import Run

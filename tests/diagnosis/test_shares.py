@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from support.cases import all_cases
-from xrlcore.diagnosis import shares
-from xrlcore.diagnosis.shares import link_shares, share_table
+from xrlcore.diagnosis.obstacles import shares
+from xrlcore.diagnosis.obstacles.shares import link_shares, share_table
 from xrlcore.pipeline.runs import Run
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from xrlcore import Run
-from xrlcore.diagnosis.opinions import in_this_state
+from xrlcore.diagnosis.conduct.opinions import in_this_state
 
 RUN = Run("operator", "ksp-ff-hops")
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_route
+from xrlcore.diagnosis.obstacles.causes import CAUSES, RouteCheck, check_route
 from xrlcore.diagnosis.rejections import Rejection, rejections
 from xrlcore.errors import unknown, whole_number
 from xrlcore.progress import Progress, silent

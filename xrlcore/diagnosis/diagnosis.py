@@ -54,9 +54,3 @@ class Diagnosis(Obstacles):
         from xrlcore.report.notebook import diagnosis_html
 
         return diagnosis_html(self)
-
-
-def early_step(run: Run) -> int | None:
-    """The training step of a checkpoint from before the final agent; None for other policies."""
-    study = run.open_study()
-    return study.locate(run.policy)[1] if study else None

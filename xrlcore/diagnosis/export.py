@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from xrlcore.attribution.shapley import Shapley
-from xrlcore.diagnosis.blame import lost_by_decision
-from xrlcore.diagnosis.blockers import Miss
+from xrlcore.diagnosis.conduct.blame import lost_by_decision
+from xrlcore.diagnosis.conduct.opinions import Opinion
 from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 from xrlcore.diagnosis.forks import Fork
-from xrlcore.diagnosis.opinions import Opinion
-from xrlcore.diagnosis.rearrange import MOST_MOVES
+from xrlcore.diagnosis.obstacles.blockers import Miss
+from xrlcore.diagnosis.remedies.rearrange import MOST_MOVES
 from xrlcore.diagnosis.text.blame import blame_sentence
 from xrlcore.diagnosis.text.costs import option_label, option_path
 from xrlcore.diagnosis.text.remedies import advice

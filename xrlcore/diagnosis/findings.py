@@ -8,11 +8,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xrlcore.attribution.shapley import Shapley
-from xrlcore.diagnosis import blame, forks, opinions, reasons
-from xrlcore.diagnosis.blockers import Miss
+from xrlcore.diagnosis import forks
+from xrlcore.diagnosis.conduct import blame, opinions, reasons
+from xrlcore.diagnosis.conduct.long_run import LongRun, long_run
+from xrlcore.diagnosis.conduct.opinions import Opinion
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.long_run import LongRun, long_run
-from xrlcore.diagnosis.opinions import Opinion
+from xrlcore.diagnosis.obstacles.blockers import Miss
 from xrlcore.errors import MissingLibraryError
 from xrlcore.progress import Progress, silent
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore.diagnosis.budget import affordable_requests
-from xrlcore.diagnosis.shares import ShareTable, share_table
+from xrlcore.diagnosis.obstacles.shares import ShareTable, share_table
 from xrlcore.errors import InputError
 from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent

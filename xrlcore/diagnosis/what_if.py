@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.rearrange import Move
+from xrlcore.diagnosis.remedies.rearrange import Move
 from xrlcore.network.modes import Mode
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.interventions import Intervention, Kind, Relocation

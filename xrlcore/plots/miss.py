@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.diagnosis.causes import RouteCheck, check_route
 from xrlcore.diagnosis.obstacles import Obstacles
+from xrlcore.diagnosis.obstacles.causes import RouteCheck, check_route
 from xrlcore.diagnosis.text.labels import path_label, place_label
 from xrlcore.plots.lightpath_bars import lightpath_titles
 from xrlcore.plots.network_map import DrawnRoute, network_map

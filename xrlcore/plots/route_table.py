@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.diagnosis.causes import CAUSES, RouteCheck, check_routes
 from xrlcore.diagnosis.costs import costs_of
+from xrlcore.diagnosis.obstacles.causes import CAUSES, RouteCheck, check_routes
 from xrlcore.diagnosis.text.labels import mode_label, pair_label, path_label
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import free_strip

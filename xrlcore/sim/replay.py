@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from xrlcore.errors import InputError, quote, whole_number
 from xrlcore.limits import MAX_INTERVENTIONS, MAX_REQUEST_NUMBER
 from xrlcore.progress import Progress, silent
-from xrlcore.sim import intervene
 from xrlcore.sim.features import FeatureTable
-from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.interventions import Intervention, effects
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
@@ -137,7 +136,7 @@ class Replay:
             raise InputError("Two injected requests have the same number.")
         for event in interventions:
             self._request_number(event.at)
-            intervene.check(event, policy.network)
+            effects.check(event, policy.network)
         self._lock = threading.Lock()
         self._milestones = {0: _Cursor(Simulator.for_policy(policy), traffic.copy())}
         self._recent: LRUCache[int, _Cursor] = LRUCache(16)
@@ -272,7 +271,7 @@ class Replay:
     def _decide(self, cursor: _Cursor, requests: Array, features: bool) -> Log:
         unscored = max(self.warm_up - cursor.simulator.number, 0)
         events = self._events_at(cursor.simulator.number)
-        log = intervene.decide(events, cursor.simulator, self.policy, requests, features)
+        log = effects.decide(events, cursor.simulator, self.policy, requests, features)
         cursor.blocked += int(log.rejected[0, unscored:].sum())
         return log
 
@@ -289,7 +288,7 @@ class Replay:
             request = cursor.traffic.take(1)[0]
         simulator.arrive(request)
         dropped = [np.empty(0, dtype=LIGHTPATH)]
-        dropped += [intervene.apply(event, simulator, request) for event in events]
+        dropped += [effects.apply(event, simulator, request) for event in events]
         return request, np.concatenate(dropped)
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from ui import fields, show, state
 from ui.background import later
 from xrlcore.diagnosis import decisions
-from xrlcore.diagnosis.early import MISTAKES, early_examples
+from xrlcore.diagnosis.conduct.early import MISTAKES, early_examples
 from xrlcore.diagnosis.text.decisions import readable, table_sentence
 from xrlcore.diagnosis.text.labels import words
 from xrlcore.diagnosis.text.what_if import early_note

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from itertools import islice
 
+from xrlcore.diagnosis.obstacles.shares import link_shares
 from xrlcore.diagnosis.rejections import rejections
-from xrlcore.diagnosis.shares import link_shares
 from xrlcore.progress import Progress
 from xrlcore.sim.records import NO_ROOM
 from xrlcore.sim.replay import Replay

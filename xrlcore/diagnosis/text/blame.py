@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xrlcore.diagnosis.blame import Placement, lost_by_decision
+from xrlcore.diagnosis.conduct.blame import Placement, lost_by_decision
+from xrlcore.diagnosis.conduct.long_run import LongRun, PairBlocking
 from xrlcore.diagnosis.findings import Findings
-from xrlcore.diagnosis.long_run import LongRun, PairBlocking
 from xrlcore.sim.features import route_label
 from xrlcore.text import bounds, percent
 

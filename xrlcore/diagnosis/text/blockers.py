@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from xrlcore.diagnosis.blame import Placement
-from xrlcore.diagnosis.blockers import Miss
+from xrlcore.diagnosis.conduct.blame import Placement
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.obstacles.blockers import Miss
 from xrlcore.diagnosis.text.labels import place_label
 from xrlcore.sim.features import route_label
 from xrlcore.sim.lightpaths import Lightpath

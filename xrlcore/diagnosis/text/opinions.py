@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from xrlcore.diagnosis.opinions import Opinion
+from xrlcore.diagnosis.conduct.opinions import Opinion
 from xrlcore.diagnosis.text.labels import Row, via_label, words
 from xrlcore.sim.features import route_label
 from xrlcore.sim.replay import Moment

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from xrlcore.diagnosis import what_if
 from xrlcore.diagnosis.diagnosis import Diagnosis
-from xrlcore.diagnosis.elsewhere import is_exhaustive
-from xrlcore.diagnosis.rearrange import MOST_MOVES, MOST_TRIES, Move
+from xrlcore.diagnosis.remedies.elsewhere import is_exhaustive
+from xrlcore.diagnosis.remedies.rearrange import MOST_MOVES, MOST_TRIES, Move
 from xrlcore.diagnosis.text.labels import (
     lightpath_name,
     mode_label,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from xrlcore.diagnosis.causes import CAUSES
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.obstacles.causes import CAUSES
 from xrlcore.diagnosis.text.labels import Row, reach_label, via_label, words
 from xrlcore.diagnosis.text.verdict import cause_text
 from xrlcore.sim.features import route_label

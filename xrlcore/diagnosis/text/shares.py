@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from xrlcore.diagnosis.obstacles import Obstacles
-from xrlcore.diagnosis.shares import ORDERS
+from xrlcore.diagnosis.obstacles.shares import ORDERS
 from xrlcore.diagnosis.text.labels import Row
 from xrlcore.text import plural
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xrlcore.diagnosis.causes import RouteCheck
 from xrlcore.diagnosis.obstacles import Obstacles
+from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.diagnosis.text.labels import mode_label, path_label, place_label, request_label
 from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.network import Network

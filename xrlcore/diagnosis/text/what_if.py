@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from xrlcore.diagnosis.diagnosis import early_step
+from xrlcore.diagnosis.conduct.early import early_step
 from xrlcore.diagnosis.text.changes import released_label
 from xrlcore.diagnosis.text.labels import path_label, request_label, words
 from xrlcore.diagnosis.what_if import what_ifs
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.features import route_label
-from xrlcore.sim.intervene import route_through
 from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.interventions.effects import route_through
 from xrlcore.sim.replay import Moment
 from xrlcore.text import plural
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.records import Array
 from xrlcore.sim.simulator import Simulator

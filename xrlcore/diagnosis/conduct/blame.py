@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrlcore.diagnosis.blockers import Miss
 from xrlcore.diagnosis.diagnosis import Diagnosis
+from xrlcore.diagnosis.obstacles.blockers import Miss
 from xrlcore.progress import Progress, part, silent
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.replay import Moment, Replay

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from xrlcore.diagnosis.blockers import Miss, Occupancy
-from xrlcore.diagnosis.causes import RouteCheck, check_routes
-from xrlcore.diagnosis.shares import LinkShares, link_shares
+from xrlcore.diagnosis.obstacles.blockers import Miss, Occupancy
+from xrlcore.diagnosis.obstacles.causes import RouteCheck, check_routes
+from xrlcore.diagnosis.obstacles.shares import LinkShares, link_shares
 from xrlcore.sim.replay import Moment
 
 _LISTED = 10  # routes

@@ -14,6 +14,12 @@ MISTAKES = {"wrong_route": "picks a full route", "declined": "declines with room
 _TRIED, _SEEDS = 1_000, 3  # requests for each checkpoint; training seeds
 
 
+def early_step(run: Run) -> int | None:
+    """The training step of a checkpoint from before the final agent; None for other policies."""
+    study = run.open_study()
+    return study.locate(run.policy)[1] if study else None
+
+
 def early_examples(run: Run) -> dict[str, str]:
     """For each of `MISTAKES`, a checkpoint that makes it on this traffic, if the study has one.
 

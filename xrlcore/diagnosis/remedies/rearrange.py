@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import NamedTuple
 
-from xrlcore.diagnosis.blockers import Miss, Occupancy, Owners
-from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.diagnosis.obstacles.blockers import Miss, Occupancy, Owners
+from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.route import Route
 from xrlcore.sim.spectrum_view import Spectrum

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from xrlcore.diagnosis.elsewhere import shortest_with_room
 from xrlcore.diagnosis.obstacles import Obstacles
-from xrlcore.diagnosis.other_mode import OtherMode, other_mode
-from xrlcore.diagnosis.rearrange import Rearrangement, Search
-from xrlcore.sim import intervene
-from xrlcore.sim.interventions import Intervention
+from xrlcore.diagnosis.remedies.elsewhere import shortest_with_room
+from xrlcore.diagnosis.remedies.other_mode import OtherMode, best_other_mode
+from xrlcore.diagnosis.remedies.rearrange import Rearrangement, Search
+from xrlcore.sim.interventions import Intervention, effects
 from xrlcore.sim.records import NO_ROOM, VERDICTS
 from xrlcore.sim.route import Route
 
@@ -90,7 +89,9 @@ class Remedies:
 
     @cached_property
     def other_mode(self) -> OtherMode | None:
-        return other_mode(self.obstacles.moment, self.obstacles.checks) if self.needed else None
+        return (
+            best_other_mode(self.obstacles.moment, self.obstacles.checks) if self.needed else None
+        )
 
     @cached_property
     def moves(self) -> Moves:
@@ -105,8 +106,8 @@ class Remedies:
         """Apply it to a copy of the network. There is then room, but the policy may not use it."""
         moment = self.obstacles.moment
         simulator, request = moment.before.copy(), moment.request.copy()
-        intervene.apply(remedy, simulator, request)
-        log = intervene.decide([remedy], simulator, moment.policy, request[None])
+        effects.apply(remedy, simulator, request)
+        log = effects.decide([remedy], simulator, moment.policy, request[None])
         decision = log.decisions[0, 0]
         if decision["verdict"] == NO_ROOM:
             raise RuntimeError(f"The simulator found no room after the remedy {remedy}.")

@@ -11,7 +11,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from xrlcore.diagnosis.budget import affordable_requests
-from xrlcore.diagnosis.opinions import other_policies
+from xrlcore.diagnosis.conduct.opinions import other_policies
 from xrlcore.errors import InputError
 from xrlcore.intervals import Interval, rate_interval
 from xrlcore.pipeline.runs import Run

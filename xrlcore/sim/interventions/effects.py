@@ -10,8 +10,7 @@ import numpy as np
 from xrlcore.errors import InputError, quote, unknown
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.modes import Mode
-from xrlcore.sim import by_hand
-from xrlcore.sim.interventions import Intervention
+from xrlcore.sim.interventions import Intervention, by_hand
 from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, LIGHTPATH, Array

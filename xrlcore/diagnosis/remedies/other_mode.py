@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xrlcore.diagnosis.causes import RouteCheck
+from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.network.modes import Mode
-from xrlcore.sim.by_hand import carrier_slots, margin_left
+from xrlcore.sim.interventions.by_hand import carrier_slots, margin_left
 from xrlcore.sim.replay import Moment
 
 
@@ -23,7 +23,7 @@ class OtherMode(NamedTuple):
     margin_db: float  # what is left of it; the scenario's, if none is used
 
 
-def other_mode(moment: Moment, checks: Sequence[RouteCheck]) -> OtherMode | None:
+def best_other_mode(moment: Moment, checks: Sequence[RouteCheck]) -> OtherMode | None:
     """The one that keeps most of the margin, then has the fewest carriers, then the narrowest."""
     network, found = moment.network, []
     for mode in moment.policy.scenario.transceivers or ():

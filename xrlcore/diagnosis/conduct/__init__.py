@@ -1,0 +1,1 @@
+"""The policy's part in a decision: its reasons, its earlier choices, and how others fare."""
