@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from xrlcore.network.readers import read_topology as read_topology
     from xrlcore.pipeline.evidence.records import study_results as study_results
     from xrlcore.pipeline.execution.run_study import run_study as run_study
-    from xrlcore.pipeline.explained import explanations as explanations
     from xrlcore.pipeline.own_data.imports import import_agent as import_agent
+    from xrlcore.pipeline.run_explanations import explanations as explanations
     from xrlcore.pipeline.runs import Run as Run
     from xrlcore.pipeline.settings import StudySettings as StudySettings
     from xrlcore.pipeline.steps.step import Step as Step
@@ -52,7 +52,7 @@ _MODULES = {
     "import_agent": "pipeline.own_data.imports",
     "assess": "assessment.api",
     "evaluate": "sim.evaluate",
-    "explanations": "pipeline.explained",
+    "explanations": "pipeline.run_explanations",
     "load_scenario": "sim.presets",
     "plan": "assessment.api",
     "read_topology": "network.readers",

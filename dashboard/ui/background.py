@@ -128,7 +128,7 @@ def warm_up() -> None:
         finally:
             _importing.release()
             _imported.set()
-        from xrlcore.pipeline.explained import stored_explanations
+        from xrlcore.pipeline.run_explanations import stored_explanations
 
         with suppress(InputError, OSError):  # the page that needs it will say what is wrong
             run = default_run()

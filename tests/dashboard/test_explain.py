@@ -8,15 +8,17 @@ import pytest
 from support.pages import finish, text_of
 from xrlcore import Run, explanations
 from xrlcore.diagnosis.link_summary import link_summary
-from xrlcore.pipeline import explained
+from xrlcore.pipeline import run_explanations
 
 YOUNG = "allowed@0:0"  # untrained: most of its rejections had room
 
 
 @pytest.fixture(autouse=True)
 def few_rows(monkeypatch):
-    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(explained_rows=24))
-    monkeypatch.setattr(explained, "_FIRST_LOOK", 1)
+    monkeypatch.setattr(
+        run_explanations, "ON_DEMAND", run_explanations.ON_DEMAND.replace(explained_rows=24)
+    )
+    monkeypatch.setattr(run_explanations, "_FIRST_LOOK", 1)
     monkeypatch.setattr("xrlcore.attribution.imitation._COMPARED_ROWS", 10)
     monkeypatch.setattr("ui.explain.summary.sample_sizes", lambda run: (10, 30))
 

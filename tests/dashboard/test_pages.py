@@ -5,9 +5,9 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, pictures, text_of
 from xrlcore.errors import InputError
-from xrlcore.pipeline import explained, store
+from xrlcore.pipeline import run_explanations, store
 from xrlcore.pipeline.evidence.records import blocking_records
-from xrlcore.pipeline.explained import explained_run
+from xrlcore.pipeline.run_explanations import explained_run
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.route_table import Side, shown_routes
@@ -108,7 +108,9 @@ def test_live_shows_link_prices(page):
 )
 def test_runs_with_one_verdict_are_told_truly(page, monkeypatch, tmp_path, setting, sentence):
     monkeypatch.setattr("xrlcore.cache.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(explained_rows=20))
+    monkeypatch.setattr(
+        run_explanations, "ON_DEMAND", run_explanations.ON_DEMAND.replace(explained_rows=20)
+    )
     for name in ("home", "live"):
         assert sentence in text_of(page(name, policy="ksp-ff", set=setting))
     said = text_of(page("explain", policy="ksp-ff", set=setting, plot="feature"))

@@ -11,7 +11,7 @@ from xrlcore.attribution.shapley import Explainer, explainer_of, real_states
 from xrlcore.diagnosis.conduct.reasons import by_feature, by_group
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.text.reasons import contrast
-from xrlcore.pipeline import explained
+from xrlcore.pipeline import run_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.function import FunctionPolicy
 from xrlcore.policies.heuristics import Heuristic
@@ -111,7 +111,9 @@ def test_route_2_and_not_route_1_is_put_down_to_route_1_being_full():
 
 @pytest.fixture
 def few_rows(monkeypatch):
-    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(explained_rows=40))
+    monkeypatch.setattr(
+        run_explanations, "ON_DEMAND", run_explanations.ON_DEMAND.replace(explained_rows=40)
+    )
 
 
 @pytest.mark.usefixtures("few_rows")
@@ -127,7 +129,7 @@ def test_a_row_adds_up_and_is_what_its_own_decision_gets_at_any_load_and_checkpo
 
     row = int(np.argmax(found.rows.verdict))
     seed, request = int(found.rows.seed[row]), int(found.rows.request[row])
-    diagnosis = Diagnosis(explained.explained_run(run, seed, "policy"), request)
+    diagnosis = Diagnosis(run_explanations.explained_run(run, seed, "policy"), request)
     assert by_feature(diagnosis).values[:, 1] == pytest.approx(found.values(1)[row], abs=4e-5)
     pushes = outcome.of(diagnosis.moment).towards(5)[1]
     assert pushes == pytest.approx(outcome.values(5)[row], abs=4e-5)

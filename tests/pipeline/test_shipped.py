@@ -8,7 +8,7 @@ import pytest
 from xrlcore.locations import shipped
 from xrlcore.pipeline.evidence.records import blocking_records, surrogate_records
 from xrlcore.pipeline.execution.plan import plan
-from xrlcore.pipeline.explained import stored_explanations
+from xrlcore.pipeline.run_explanations import stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps.score import SCORE_SEED
 from xrlcore.pipeline.study import Study

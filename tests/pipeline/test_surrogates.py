@@ -12,8 +12,8 @@ from xrlcore.attribution.dataset import (
 )
 from xrlcore.attribution.fidelity import fidelity
 from xrlcore.attribution.surrogates import fit_surrogate, load_surrogate
-from xrlcore.pipeline import explained
-from xrlcore.pipeline.explained import explanations, stored_explanations
+from xrlcore.pipeline import run_explanations
+from xrlcore.pipeline.run_explanations import explanations, stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps import fit
 from xrlcore.progress import silent
@@ -110,7 +110,9 @@ def test_the_test_split_has_no_say_in_the_choice():
 
 def test_a_surrogate_is_fitted_on_demand_once(monkeypatch, tmp_path):
     monkeypatch.setattr("xrlcore.cache.cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(explained, "ON_DEMAND", explained.ON_DEMAND.replace(rows=3000))
+    monkeypatch.setattr(
+        run_explanations, "ON_DEMAND", run_explanations.ON_DEMAND.replace(rows=3000)
+    )
     run, steps = Run("deeprmsa", "sp-ff"), []
     assert stored_explanations(run) is None
     found = explanations(run, progress=steps.append)

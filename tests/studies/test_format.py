@@ -16,7 +16,7 @@ from xrlcore.pipeline.evidence.records import blocking_records, curve_records, s
 from xrlcore.pipeline.evidence.summary import evidence
 from xrlcore.pipeline.execution import jobs
 from xrlcore.pipeline.execution.run_study import run_study
-from xrlcore.pipeline.explained import stored_explanations
+from xrlcore.pipeline.run_explanations import stored_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps.collect import collected
 from xrlcore.pipeline.steps.score import SCORE_SEED

@@ -11,7 +11,7 @@ from ui.background import later
 from ui.uploads import upload
 from xrlcore.assessment.stored import runner_of
 from xrlcore.assessment.upgrades import text
-from xrlcore.assessment.upgrades.costs import Costs, read_costs
+from xrlcore.assessment.upgrades.costs import FibreCosts, read_costs
 from xrlcore.assessment.upgrades.plan import Plan, free_alternatives, plan_upgrades
 from xrlcore.inputs.notes import gathering
 from xrlcore.pipeline.runs import Run
@@ -47,7 +47,7 @@ def show_plan(run: Run, target: float, bar: DeltaGenerator) -> None:
             side_by_side(found.parts)
 
 
-def _plan(run: Run, target: float, costs: Costs) -> Plan | None:
+def _plan(run: Run, target: float, costs: FibreCosts) -> Plan | None:
     news = ["Trying upgrades"]
 
     def tell(upgrades: tuple[int, ...], blocking: float) -> None:
@@ -60,7 +60,7 @@ def _plan(run: Run, target: float, costs: Costs) -> Plan | None:
     return later(key, lambda: news[-1], search)
 
 
-def _costs(run: Run, bar: DeltaGenerator) -> Costs:
+def _costs(run: Run, bar: DeltaGenerator) -> FibreCosts:
     file = None
     if not state.view_only():
         with bar.popover("Costs", icon=":material/payments:"):

@@ -12,7 +12,7 @@ from xrlcore.attribution import captions
 from xrlcore.attribution.choices import FAMILIES, TARGETS, Target
 from xrlcore.attribution.explanations import Explanations
 from xrlcore.attribution.imitation import SurrogateExplanations
-from xrlcore.pipeline import explained
+from xrlcore.pipeline import run_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.sim.features import action_labels
 
@@ -70,21 +70,24 @@ def explanations_of(run: Run, method: Method) -> Explanations | None:
     if method.by_surrogate:
         return surrogate_of(run, method)
     trace = run.replay().traffic if run.trace else None
-    return explained.stored_own(run, method.target) or in_stages(
+    return run_explanations.stored_own(run, method.target) or in_stages(
         ("own values", run.open_policy(), trace, method.target),
         f"Explaining {run.policy}",
-        partial(explained.first_look, run, method.target),
-        partial(explained.explanations, run, method.target, source="policy"),
+        partial(run_explanations.first_look, run, method.target),
+        partial(run_explanations.explanations, run, method.target, source="policy"),
     )
 
 
 def surrogate_of(run: Run, method: Method) -> SurrogateExplanations | None:
     """One that was fitted at this run's load."""
-    target, family = method.target, method.family or explained.chosen_family(run, method.target)
-    return explained.stored_explanations(run, target, family) or later(
+    target, family = (
+        method.target,
+        method.family or run_explanations.chosen_family(run, method.target),
+    )
+    return run_explanations.stored_explanations(run, target, family) or later(
         ("surrogate", run.open_policy(), target, family),
         f"Fitting {FAMILIES[family]} to {run.policy}. It is kept for next time.",
-        lambda progress: explained.explanations(run, target, progress, family=family),
+        lambda progress: run_explanations.explanations(run, target, progress, family=family),
     )
 
 

@@ -18,7 +18,7 @@ from xrlcore.diagnosis.link_summary import link_summary, mostly_had_room, sample
 from xrlcore.diagnosis.text import link_summary as link_text
 from xrlcore.diagnosis.text.changes import changes_sentence
 from xrlcore.errors import InputError
-from xrlcore.pipeline import explained
+from xrlcore.pipeline import run_explanations
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.summary import SWARM_ROWS, beeswarm, dependence, link_swarm
 from xrlcore.serving import Place
@@ -39,7 +39,7 @@ _IN_A_ROW = 3
 
 
 def summary_view(run: Run) -> None:
-    k, runs = run.open_scenario().k, explained.peers(run)
+    k, runs = run.open_scenario().k, run_explanations.peers(run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action, plot = choose_action(k, k, "action"), "feature"
         if action == k:
@@ -198,5 +198,5 @@ def _clicked(chart: alt.Chart, caption: str, name: str) -> tuple[int, int] | Non
 def _open(dot: tuple[int, int] | None, run: Run, found: Explanations, action: int) -> None:
     """Open the force plot that has the very values of a dot's row."""
     if dot:
-        place = Place(explained.explained_run(run, dot[0], found.source), dot[1])
+        place = Place(run_explanations.explained_run(run, dot[0], found.source), dot[1])
         state.open_page("explain", place, "one-decision", towards=action, by="feature")

@@ -20,7 +20,7 @@ _COST = Column("cost price capex upgrade_cost")
 _MOST = 1e15
 
 
-class Costs(NamedTuple):
+class FibreCosts(NamedTuple):
     by_link: dict[int, float]  # a link that is missing cannot be upgraded
     are_km: bool
 
@@ -28,10 +28,10 @@ class Costs(NamedTuple):
         return sum(self.by_link[link] for link in upgrades)
 
 
-def read_costs(value: Any, topology: Topology) -> Costs:
+def read_costs(value: Any, topology: Topology) -> FibreCosts:
     """From a file or inline rows of `source`, `target` and `cost`. With None, the links' km."""
     if value is None:
-        return Costs({at: link.km for at, link in enumerate(topology.links)}, are_km=True)
+        return FibreCosts({at: link.km for at, link in enumerate(topology.links)}, are_km=True)
     value = Path(value) if isinstance(value, str) else value
     columns = (SOURCE, TARGET, _COST)
     sheets = given_sheets("costs", value, columns, (), 2 * MAX_LINKS)
@@ -42,4 +42,4 @@ def read_costs(value: Any, topology: Topology) -> Costs:
     missing = [label for at, label in enumerate(topology.link_labels) if at not in listed]
     if missing:
         note(f"These links have no cost, so they will not be upgraded: {some(missing)}.")
-    return Costs({link: float(costs[at]) for link, at in sorted(listed.items())}, are_km=False)
+    return FibreCosts({link: float(costs[at]) for link, at in sorted(listed.items())}, are_km=False)

@@ -13,7 +13,7 @@ from xrlcore.assessment.budget import Budget
 from xrlcore.assessment.findings import check_target, meets
 from xrlcore.assessment.runner import Runner
 from xrlcore.assessment.trials import Condition, Tally, Trial
-from xrlcore.assessment.upgrades.costs import Costs
+from xrlcore.assessment.upgrades.costs import FibreCosts
 from xrlcore.assessment.upgrades.search import Search, Upgrades
 from xrlcore.assessment.upgrades.shortlist import summed_shares
 from xrlcore.limits import MAX_FIBRES, MAX_SEED
@@ -42,7 +42,7 @@ class Plan:
     runner: Runner
     trial: Trial  # behind `before`
     target: float
-    costs: Costs
+    costs: FibreCosts
     before: Tally
     upgrades: list[Upgrade]
     floor: Tally | None = None  # with the most fibres everywhere, if even that misses the target
@@ -68,7 +68,7 @@ def plan_upgrades(
     runner: Runner,
     policy: str,
     target: float,
-    costs: Costs,
+    costs: FibreCosts,
     progress: Progress = silent,
     found: Callable[[Upgrades, float], object] = lambda upgrades, blocking: None,
 ) -> Plan:

@@ -14,7 +14,7 @@ from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 
-from xrlcore.assessment.upgrades.costs import Costs
+from xrlcore.assessment.upgrades.costs import FibreCosts
 
 Upgrades = tuple[int, ...]
 """Sorted links, each once for every fibre that it gains."""
@@ -29,7 +29,7 @@ _SLACK = 1.2  # a short simulation this close to the goal earns a long one
 
 @dataclass
 class Search:
-    costs: Costs
+    costs: FibreCosts
     room: Mapping[int, int]  # the fibres that each link can still gain
     short: Callable[[Sequence[Upgrades]], list[float]]  # the blocking of each
     long: Callable[[Sequence[Upgrades]], list[float]]

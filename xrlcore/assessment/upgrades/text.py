@@ -6,7 +6,7 @@ from collections import Counter
 
 from xrlcore.assessment.assessment import Rivals
 from xrlcore.assessment.text import target_text
-from xrlcore.assessment.upgrades.costs import Costs
+from xrlcore.assessment.upgrades.costs import FibreCosts
 from xrlcore.assessment.upgrades.plan import Plan, meeting_target
 from xrlcore.assessment.upgrades.search import Upgrades
 from xrlcore.limits import MAX_FIBRES
@@ -15,13 +15,13 @@ from xrlcore.text import bounds, percent, plural, some
 _NAMED = 3  # links; the table has them all
 
 
-def cost_text(costs: Costs, cost: float) -> str:
+def cost_text(costs: FibreCosts, cost: float) -> str:
     if not costs.are_km:
         return f"{cost:,.10g}"
     return f"{cost:,.0f} km" if cost >= 10 else f"{cost:.2g} km"
 
 
-def so_far(costs: Costs, upgrades: Upgrades, blocking: float) -> str:
+def so_far(costs: FibreCosts, upgrades: Upgrades, blocking: float) -> str:
     return (
         f"So far: {plural(len(upgrades), 'new fibre')}, at a cost of "
         f"{cost_text(costs, costs.of(upgrades))}, for about {percent(blocking)} blocking."

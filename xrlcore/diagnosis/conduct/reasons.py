@@ -24,6 +24,6 @@ def by_feature(diagnosis: Diagnosis) -> Shapley:
 
 def by_surrogate(diagnosis: Diagnosis, progress: Progress = silent) -> Attribution:
     """TreeSHAP of the policy's `outcome` surrogate, which is fitted first if there is none."""
-    from xrlcore.pipeline.explained import explanations
+    from xrlcore.pipeline.run_explanations import explanations
 
     return explanations(diagnosis.run, "outcome", progress).of(diagnosis.moment)

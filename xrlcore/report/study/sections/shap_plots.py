@@ -8,7 +8,7 @@ from xrlcore.attribution.explanations import Explanations
 from xrlcore.diagnosis.link_summary import link_summary
 from xrlcore.diagnosis.text import link_summary as link_text
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.explained import of_subject
+from xrlcore.pipeline.run_explanations import of_subject
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.plots import curves
