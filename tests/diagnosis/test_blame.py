@@ -75,7 +75,7 @@ def test_the_verdict_names_the_link_with_the_largest_share_and_a_route_over_it()
 
 
 def test_the_long_run_of_the_only_pair_is_erlang_b(monkeypatch):
-    monkeypatch.setattr(long_run, "affordable_requests", lambda policy: 20_000)
+    monkeypatch.setattr(long_run, "affordable_in_one_stream", lambda policy: 20_000)
     scenario = TRIANGLE.replace(bit_rates=((50, 1),), traffic=((0, 1, 1),), load=2)
     own, rival = long_run.long_run(Run(scenario, "sp-ff"), 1, 0)
     assert own.requests == 20_000

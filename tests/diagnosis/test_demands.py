@@ -1,6 +1,7 @@
 """One demand, headroom and saved states, through the command line."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -128,3 +129,20 @@ def test_a_trace_needs_no_load_for_the_full_answer(xrl_json, span):
 def test_a_remedy_spells_names_legibly(xrl_json):
     remedies = xrl_json(*DEMAND)["remedies"]["what_ifs"]
     assert remedies[0]["do"].startswith("change:0:Hamburg:München:")
+
+
+def test_a_limit_on_length_is_not_blamed_on_a_mode(xrl_json, span):
+    answer = xrl_json("why", span, "--demand", "A", "B", 200, "--set", "max_km=50")
+    assert "30 km longer than the scenario's 'max_km'" in answer["summary"]
+
+
+def test_tied_shares_begin_with_the_link_that_the_verdict_names(xrl):
+    out = xrl(*DEMAND)[1]
+    named = re.search(r"The largest share is .*, that of (.*)\.", out)[1]
+    assert re.search(r"^ (.*?) +12\.5%", out, re.M)[1] == named
+
+
+def test_a_study_with_no_load_is_refused_before_any_step(xrl, span):
+    status, _, error = xrl("run", span, "--quick", "--out", span.with_name("study"))
+    assert status == 2
+    assert error.startswith("Error: Random traffic needs a 'load'")

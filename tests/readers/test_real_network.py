@@ -176,3 +176,9 @@ def test_xrl_topology_reads_every_table(xrl, xrl_json, tmp_path):
     lit = f"lightpaths={tmp_path / 'lightpaths.csv'}"
     _, out, _ = xrl("topology", tmp_path / "topology.csv", "--set", lit)
     assert "3 lightpaths, on 1.52% of the spectrum" in out  # (6 + 3 x 8 + 4) / (7 x 320)
+
+
+def test_ends_in_hours_become_seconds_and_that_is_said(save):
+    scenario = line(lightpaths=save("name,nodes,first_slot,slots,ends (h)\none,A|B,0,4,2"))
+    assert scenario.lightpaths[0].ends == 7200
+    assert "'mean_holding', must be in seconds" in dict(scenario.notes)["lightpaths"]

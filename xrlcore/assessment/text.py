@@ -112,9 +112,10 @@ def _pairs(assessment: Assessment, target: float) -> str:
         f"({bounds(pair.interval)})."
     )
     if len(rates) > 1:
+        verdict = ", which is over the target" if rate.low > target else ""
         text += (
             f" By bit rate, {bit_rate_label(runner, rate.key)} loses most: "
-            f"{percent(rate.interval.mean)}."
+            f"{percent(rate.interval.mean)}{verdict}."
         )
     return text
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache, cached
 
-from xrlcore.diagnosis.budget import affordable_requests
+from xrlcore.diagnosis.budget import affordable_in_one_stream
 from xrlcore.diagnosis.conduct.opinions import other_policies
 from xrlcore.errors import InputError
 from xrlcore.intervals import Interval, rate_interval
@@ -55,7 +55,7 @@ def _best_other(run: Run, progress: Progress) -> str | None:
     for at, name in enumerate(names):
         with suppress(InputError):
             replay = replace(run, policy=name).replay()
-            affordable = affordable_requests(replay.policy)
+            affordable = affordable_in_one_stream(replay.policy)
             if replay.warm_up <= affordable:
                 count = min(TRIAL_REQUESTS, affordable // 4)
                 blocking[name] = _outcomes(replay, count, part(progress, at, len(names)))[1].mean()
@@ -64,7 +64,8 @@ def _best_other(run: Run, progress: Progress) -> str | None:
 
 def _pair_blocking(run: Run, src: int, dst: int, progress: Progress) -> PairBlocking | None:
     replay = run.replay()
-    ends, rejected = _outcomes(replay, min(REQUESTS, affordable_requests(replay.policy)), progress)
+    count = min(REQUESTS, affordable_in_one_stream(replay.policy))
+    ends, rejected = _outcomes(replay, count, progress)
     lost = rejected[(ends == sorted((src, dst))).all(axis=1)]
     if len(lost) < STREAMS:
         return None

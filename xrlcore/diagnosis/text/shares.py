@@ -32,7 +32,9 @@ def shares_method(obstacles: Obstacles) -> str:
 
 
 def share_rows(obstacles: Obstacles) -> list[Row]:
-    label, shares = obstacles.network.topology.link_label, list(obstacles.shares.by_link.items())
+    """Largest first; and of those that tie, the one that the verdict names."""
+    label, focus = obstacles.network.topology.link_label, obstacles.focus.link
+    shares = sorted(obstacles.shares.by_link.items(), key=lambda item: item[0] != focus)
     named = [(label(link), share) for link, share in shares[:_MOST_ROWS]]
     if rest := shares[_MOST_ROWS:]:
         named.append((plural(len(rest), "other link"), sum(share for _, share in rest)))

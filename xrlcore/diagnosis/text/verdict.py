@@ -141,6 +141,9 @@ def _placed_by_hand(moment: Moment) -> str:
 def _out_of_reach(route: Route) -> str:
     short = route.shortfall
     assert short is not None
+    limit = route.transmission.max_km
+    if limit and route.km > limit:
+        return f"it is {route.km - limit:,.4g} km longer than the scenario's 'max_km' allows"
     if route.transmission.are_formats:
         return f"no modulation reaches {route.km:,.0f} km, which is {short.km:,.0f} km too far"
     misses = []

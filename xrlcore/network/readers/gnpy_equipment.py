@@ -73,7 +73,8 @@ def read_equipment(library: Path, network: Path, topology: Topology) -> dict[str
 def design(library: Path, network: Path) -> Design:
     if find_spec("gnpy") is None:
         raise InputError(
-            "'equipment' needs GNPy: pip install 'xrlcore[gnpy]', on Python 3.11 or 3.12. "
+            "'equipment' needs GNPy, on Python 3.11 or 3.12. In a clone of xrlcore, run: "
+            'pip install ".[gnpy]". '
             "Without it, give the topology a 'gsnr_db' column, and list the 'transceivers'."
         )
     from gnpy.core.elements import RamanFiber

@@ -15,6 +15,7 @@ from xrlcore.errors import InputError, quote
 from xrlcore.files import FileKind
 from xrlcore.inputs.columns import GBPS, SECONDS, THZ, WIDTH, Column
 from xrlcore.inputs.given import given_sheets
+from xrlcore.inputs.notes import note
 from xrlcore.inputs.table import Rows
 from xrlcore.limits import MAX_LIGHTPATHS
 from xrlcore.network.inventory import InventoryError, LitLightpath, Reserved, assign_fibres
@@ -56,6 +57,11 @@ def read_lightpaths(
     table = range_table(sheets, required, in_thz, optional, "lightpath|inventory|service|circuit")
     if table.is_empty:
         return ()
+    if _ENDS in table and table.factor(_ENDS) != 1:
+        note(
+            f"{table.sheet.where}: its ends were turned into seconds. The traffic's times, such as "
+            "'mean_holding', must be in seconds too."
+        )
     rows = table.read().emptied(_ENDS, "never|none|inf|-").emptied(_RATE, "-")
     firsts, widths = settled_ranges(rows, _edges(rows, grid), grid)
     lightpaths = rows.build(

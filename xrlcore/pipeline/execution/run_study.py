@@ -33,6 +33,7 @@ from xrlcore.shell import command_line
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.presets import PRESETS, is_bare_topology, load_scenario, parse_overrides
 from xrlcore.sim.scenario import Scenario
+from xrlcore.sim.traffic import NO_LOAD
 
 INSTALL_TRAIN = 'pip install ".[train]"'
 NEEDS_TRAIN = f"PPO agents need the 'train' extra. In a clone of xrlcore, run: {INSTALL_TRAIN}"
@@ -76,6 +77,8 @@ def run_study(
             settings = settled(settings, scenario, before)
             tasks = plan(scenario, settings, own_policies(scenario, settings, before, given))
             schedule = Schedule(folder, tasks, _wanted(tasks, steps), settings.lean)
+            if schedule.pending and not scenario.load:
+                raise InputError(NO_LOAD)
             _check_training(folder, schedule.pending, steps, pool)
             _adopt(folder, before, scenario, settings, tasks, bool(schedule.pending))
             schedule.run(pool, journal, on_status)
