@@ -53,9 +53,8 @@ def link_summary(run: Run, most: int = REJECTIONS, progress: Progress = silent) 
             break
     table = ShareTable(*map(np.concatenate, zip(*tables, strict=True)))
     labels = replay.policy.network.topology.link_labels
-    return LinkSummary(
-        table, labels, run.seed, int(counts.sum()), int(counts[NO_ROOM]), _with_room(counts)
-    )
+    had_room = int(counts[WRONG_ROUTE] + counts[DECLINED])
+    return LinkSummary(table, labels, run.seed, int(counts.sum()), int(counts[NO_ROOM]), had_room)
 
 
 def sample_sizes(run: Run) -> tuple[int, ...]:
@@ -69,10 +68,5 @@ def mostly_had_room(run: Run) -> bool:
     """Whether the policy's choices, and not the links, are behind most of its rejections."""
     replay = run.replay()
     start = replay.traffic.warm_up
-    verdicts = replay.log(start, start + _GLANCE).decisions["verdict"]
-    counts = np.bincount(verdicts, minlength=len(VERDICTS))
-    return bool(_with_room(counts) > counts[NO_ROOM])
-
-
-def _with_room(counts: Array) -> int:
-    return int(counts[WRONG_ROUTE] + counts[DECLINED])
+    log = replay.log(start, start + _GLANCE)
+    return bool(2 * log.had_room.sum() > log.rejected.sum())

@@ -6,14 +6,12 @@ Changing a value here redoes the steps that depend on it. A new field needs a de
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
+
+from xrlcore.network.topology import Frozen
 
 
-class Method(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Recipe(Method):
+class Recipe(Frozen):
     """How a PPO agent is trained."""
 
     name: str
@@ -93,7 +91,7 @@ TUNED_NODES = 14
 RECIPES = {recipe.name: recipe for recipe in (TUNED, PER_ROUTE, OPTICAL_RL_GYM)}
 
 
-class PricedSearch(Method):
+class PricedSearch(Frozen):
     """How the priced agent's parameters are searched for."""
 
     population: PositiveInt  # at most
@@ -116,7 +114,7 @@ PRICED_SEARCH = PricedSearch(
 )
 
 
-class GridSearch(Method):
+class GridSearch(Frozen):
     """How each family of surrogates gets its parameters."""
 
     grids: dict[str, dict[str, list[Any]]]  # by family

@@ -14,6 +14,7 @@ from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 
 _NAMED = 6  # pushes that a force plot labels, half on each side if there are two
+_WATERFALL_ROWS = 10
 _PUSH = alt.Color(
     "direction:N", scale=alt.Scale(domain=["towards", "away"], range=[TOWARDS, AWAY]), legend=None
 )
@@ -112,10 +113,11 @@ def force_plot(
     return LayerChart(layer=layers, height=250)
 
 
-def waterfall(base: float, rows: pd.DataFrame, axis: str, most: int = 10) -> alt.LayerChart:
+def waterfall(base: float, rows: pd.DataFrame, axis: str) -> alt.LayerChart:
     """The pushes one at a time, from the average at the bottom to the output at the top."""
     rows = rows.sort_values("push", key=abs, ascending=False, ignore_index=True)
-    most = min(most, int((rows["push"].abs() >= 0.005).sum()) + 1)  # no row for a push of 0.00
+    visible = int((rows["push"].abs() >= 0.005).sum())  # no row for a push of 0.00
+    most = min(_WATERFALL_ROWS, visible + 1)
     if len(rows) > most:
         rest = rows.iloc[most - 1 :]
         others = pushes([f"{len(rest)} other features"], np.array([rest["push"].sum()]))

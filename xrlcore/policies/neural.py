@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict
 from safetensors.numpy import load, save
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
+from xrlcore.network.topology import Frozen
 from xrlcore.policies.coding import (
     Coding,
     CodingName,
@@ -45,10 +45,8 @@ from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
 
 
-class AgentSettings(BaseModel):
+class AgentSettings(Frozen):
     """All that an agent's file holds beside its weights. Defaults are left out of the file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     activation: Activation
     coding: CodingName

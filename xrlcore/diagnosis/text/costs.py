@@ -11,6 +11,7 @@ from xrlcore.text import plural
 if TYPE_CHECKING:
     from xrlcore.diagnosis.costs import Costs, Option, Part
 
+_MOST_ROWS = 8
 TERMS = {
     "price": "Spectrum used",
     "gaps": "Gaps left",
@@ -85,12 +86,12 @@ def cost_sentence(costs: Costs, other: Option | None = None) -> str:
     return " ".join(sentences)
 
 
-def cost_rows(costs: Costs, other: Option | None = None, most: int | None = 8) -> list[Row]:
+def cost_rows(costs: Costs, other: Option | None = None) -> list[Row]:
     """The parts that differ most, the rest and the total, as text under column headings."""
     other, parts = other or costs.runner_up, costs.parts(other)
     if not costs.chosen:
         return []
-    rows = [(TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, most or len(parts))]
+    rows = [(TERMS[p.term], p.where, p.chosen, p.other) for p in fold(parts, _MOST_ROWS)]
     rows.append(("Total", "", costs.cost(costs.chosen), costs.cost(other) if other else 0))
     return [
         {"Term": term, "Where": where, option_label(costs.chosen): amount(ours)}

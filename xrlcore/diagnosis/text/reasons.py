@@ -15,6 +15,7 @@ from xrlcore.text import plural
 
 _NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
 _VISIBLE = 0.0005
+_MOST_ROWS = 8
 
 
 class Push(NamedTuple):
@@ -119,10 +120,10 @@ NO_ROOM_REASONS = (
 )
 
 
-def reason_rows(reasons: Reasons, most: int = 8) -> list[Row]:
+def reason_rows(reasons: Reasons) -> list[Row]:
     """The largest pushes, in percentage points."""
     rows: list[Row] = []
-    for label, value, error in reasons.visible[:most]:
+    for label, value, error in reasons.visible[:_MOST_ROWS]:
         spread = f" ± {100 * error:.1f}" if error else ""
         rows.append({"Input": label, "Points": f"{100 * value:+.1f}{spread}"})
     return rows

@@ -75,7 +75,7 @@ class Job:
         verbs = {step.name: step.doing for step in STEPS}
         phrases = []
         for name, (done, _) in self.status.running.items() if self.status else ():
-            subject, step = name.split("/")
+            subject, _slash, step = name.partition("/")
             phrases.append(f"{verbs.get(step, Step.doing)} {subject} ({done:.0%})")
         return phrases
 
