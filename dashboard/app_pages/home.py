@@ -42,7 +42,10 @@ def show_contest(agent: Standing, rival: Standing, routes: str) -> None:
 
 
 def show_figures(study: Study | None) -> None:
-    """The viewer's agent, and the best one of the other freedom, each against its rival."""
+    """A first-fit agent and one free to take any slot, each against its best heuristic.
+
+    The viewer's own agent stands for its kind, and the best agent for the other.
+    """
     measured = Measurements(study) if study else None
     everyone = standings(measured) if measured else []
     shown = [one for one in everyone if one.policy == PolicyName.parse(run.policy).base]

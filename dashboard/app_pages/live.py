@@ -26,7 +26,7 @@ def find_disagreement(start: int, within: int) -> int | None:
 def show_runs(runs: list[Run]) -> None:
     sides = [Side(run.replay(), state.moment(Place(run, state.request()))) for run in runs]
     tick = transport.seconds_a_frame()
-    if clicked := show.moving_picture(live_view(sides), "board", tick, transport.tick):
+    if clicked := show.moving_picture(live_view(sides), "live_view", tick, transport.tick):
         number, side = clicked
         state.open_page("why", Place(runs[side], number))
 

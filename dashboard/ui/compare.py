@@ -63,7 +63,7 @@ def choose(
 
 
 def fill_in(step: Step[Any], measured: Measurements) -> bool:
-    """Simulate whom the study lacks, in the background. False while there is nothing to show."""
+    """Run the policies that lack the step, in the background. False until any has a result."""
     lacking = measured.lacking(step, Served.current().policies)
     # The quick heuristics go together. Any other policy may be slow, or fail, on its own.
     quick = [name for name in lacking if name in first_fit_heuristics()]

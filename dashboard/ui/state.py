@@ -194,7 +194,7 @@ def view_only() -> bool:
 
 
 def _choices_at(to: Place, same_page: bool, **changes: object) -> Query:
-    """The choices that outlast a move, with `changes` on top."""
+    """The choices that still apply at the new place, with `changes` on top."""
     here = place()
     lasts = {
         "visit": True,

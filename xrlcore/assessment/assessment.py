@@ -62,9 +62,9 @@ class Assessment:
 
     @property
     def requests_each(self) -> int:
-        """For each cut, and each change of traffic."""
+        """The requests to simulate for each cut, and for each change of traffic."""
         affordable = self.runner.affordable(EACH_CONDITION, self.policy, self.baseline)
-        if self.runner.trace:  # it has no changes of traffic to spend time on
+        if self.runner.trace:  # a trace's traffic is never changed, so its cuts get that time
             return min(self.trial.requests, self.asked or 3 * affordable)
         if self.asked:
             return max(self.asked * EACH_CONDITION.requests // USUAL_TRAFFIC.requests, 1)
@@ -91,7 +91,7 @@ def begin(
 
 
 def usual_trial(runner: Runner, policies: Sequence[str], requests: int | None = None) -> Trial:
-    """For the first of these policies, and of a size that suits them all."""
+    """The first policy under the usual traffic, for as many requests as the slowest can afford."""
     if runner.trace and runner.trace.length:
         requests = min(requests or runner.trace.length, runner.trace.length)
     requests = requests or runner.affordable(USUAL_TRAFFIC, *policies)
@@ -101,7 +101,7 @@ def usual_trial(runner: Runner, policies: Sequence[str], requests: int | None = 
 def try_cuts(assessment: Assessment, progress: Progress) -> Assessment:
     scenario, requests = assessment.runner.scenario, assessment.requests_each
     cuts = [Condition(cut=link) for link in range(len(scenario.topology.links))]
-    if not assessment.runner.trace:  # moments that are some holding times apart are enough
+    if not assessment.runner.trace:  # restoration is tried at moments about a warm-up apart
         requests = min(requests, MOMENTS * scenario.warm_up)
     restoration = assessment.trial._replace(kind="restoration", requests=requests, streams=1)
     restored, *rest = _paired(assessment, [restoration, *_trials(assessment, cuts)], progress)
@@ -133,7 +133,7 @@ STAGES: dict[str, Callable[[Assessment, Progress], Assessment]] = {
     "Changing the traffic": try_changes,
     "Trying the other policies": try_rivals,
 }
-"""What follows `begin`."""
+"""The stages that follow `begin`, each by what a progress bar calls it."""
 
 
 def assess_whole(

@@ -12,7 +12,7 @@ _FEWEST_WARM_UPS = 3  # a trial counts at least this many warm-ups' worth of req
 
 
 class Budget(NamedTuple):
-    """For one trial on a network of NSFNET's size: whichever of the two is less."""
+    """A trial on a network of NSFNET's size ends at whichever of these limits comes first."""
 
     seconds: float
     requests: int

@@ -44,7 +44,7 @@ def check_target(target: float) -> float:
 
 
 def findings(assessment: Assessment, target: float = DEFAULT_TARGET) -> list[Finding]:
-    """Those of the stages that have run."""
+    """A finding for each question whose stage has run."""
     trace = assessment.runner.trace
     first = 0 if trace else assessment.runner.scenario.warm_up
     return [
@@ -69,7 +69,7 @@ def is_lower(one: Tally, other: Tally, comparisons: int = 1) -> bool:
 
 
 def worst_group(groups: Sequence[Group]) -> Group:
-    """By the lower bound, so that a rare pair with one rejection does not come first."""
+    """The one with the highest lower bound, so that a rare pair with one rejection is not it."""
     return max(groups, key=lambda group: (group.low, group.lost))
 
 
@@ -78,7 +78,7 @@ def worst_first(tallies: Mapping[Condition, Paired]) -> list[Condition]:
 
 
 def intervals(tallies: Mapping[Condition, Paired]) -> dict[Condition, Interval]:
-    """The policy's, made to hold together."""
+    """The policy's blocking in each condition. The intervals are widened to hold all at once."""
     return {condition: each.own.interval(len(tallies)) for condition, each in tallies.items()}
 
 
@@ -100,7 +100,7 @@ def bridges(runner: Runner) -> set[int]:
 
 
 def own_tallies(assessment: Assessment) -> dict[Condition, Tally]:
-    """In every condition that was tried."""
+    """The policy's own counts, in every condition that was tried."""
     tried = {USUAL: assessment.usual, **(assessment.cuts or {}), **(assessment.changes or {})}
     return {condition: each.own for condition, each in tried.items()}
 

@@ -84,7 +84,7 @@ class Runner:
         return Periods(self._recorded["arrival"], self.trace.in_seconds)
 
     def run(self, trials: Iterable[Trial], progress: Progress) -> list[Tally]:
-        """If `progress` raises, the trials under way stop within moments."""
+        """Each trial's counts. If `progress` raises, the trials under way stop."""
         trials = list(trials)
         new = [trial for trial in dict.fromkeys(trials) if trial not in self.tallies]
         new.sort(key=self._work, reverse=True)  # so that no core is left alone with a long one

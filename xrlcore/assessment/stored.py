@@ -25,7 +25,10 @@ _TRIALS = TypeAdapter(list[tuple[Trial, Tally]])
 
 
 def runner_of(run: Run, against: str | None = None) -> Runner:
-    """For a run's network and traffic, without its interventions. `against` is one more policy."""
+    """A runner for the run's network and traffic, without its interventions.
+
+    It can try the run's policies, and `against`.
+    """
     run = replace(run, interventions=())
     scenario, study = run.open_scenario(), run.open_study()
     if run.trace is None and not scenario.load:

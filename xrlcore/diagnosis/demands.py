@@ -67,7 +67,7 @@ def spectrum_at(run: Run, request: int | None = None, progress: Progress = silen
 
 
 def without_load_search(run: Run) -> Run:
-    """A topology on its own stands for a load that takes a search. Time 0 needs none."""
+    """The run at load 0, if it names only a topology: time 0 needs no search for a load."""
     is_bare = not run.objects and is_bare_topology(run.scenario) and not run.open_study()
     if is_bare and "load" not in parse_overrides(run.overrides):
         return run.overriding("load=0")

@@ -28,7 +28,7 @@ class Diagnosis(Obstacles):
 
     @property
     def has_traffic(self) -> bool:
-        """Without any, there is no long run, no future, and no usual state to compare with."""
+        """Without traffic there is no long run, no future, and no usual state to compare with."""
         return self.replay.traffic.length != 0
 
     @cached_property

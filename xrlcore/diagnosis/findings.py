@@ -1,4 +1,4 @@
-"""What takes more than the present spectrum: replays, other policies, and Shapley values."""
+"""The slower parts of a diagnosis: replays, other policies, and Shapley values."""
 
 from __future__ import annotations
 

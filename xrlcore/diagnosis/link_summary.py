@@ -34,7 +34,7 @@ class LinkSummary(NamedTuple):
 
 
 def link_summary(run: Run, most: int = REJECTIONS, progress: Progress = silent) -> LinkSummary:
-    """Of the run's first rejections after its warm-up."""
+    """The link shares of the run's first `most` rejections after its warm-up."""
     replay = run.replay()
     if replay.traffic.length == 0:
         raise InputError(NO_LOAD)
@@ -58,7 +58,7 @@ def link_summary(run: Run, most: int = REJECTIONS, progress: Progress = silent) 
 
 
 def sample_sizes(run: Run) -> tuple[int, ...]:
-    """The rejections to share out in turn: for a slow policy, first a few to look at."""
+    """How many rejections each pass takes. A slow policy gets a small pass first, to show."""
     policy = run.open_policy()
     is_quick = policy.uses_features and policy.compiled() is not None
     return (REJECTIONS,) if is_quick else (REJECTIONS // 8, REJECTIONS)

@@ -64,5 +64,5 @@ def cut_or_repaired(moment: Moment, link: int) -> Intervention:
 
 
 def what_ifs(run: Run, number: int) -> list[Intervention]:
-    """This decision's. An injection makes the request, so it is not one of them."""
+    """The interventions at this request, less the injection that may have made the request."""
     return [event for event in run.interventions if event.at == number and event.kind != "inject"]

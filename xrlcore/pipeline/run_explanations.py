@@ -26,8 +26,9 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.policy import Policy
 
 ON_DEMAND = StudySettings(variants=(), rows=45_000, explained_rows=1_000)
-"""Small enough to wait for. One family is fitted, by default this one:"""
+"""Small enough to wait for."""
 QUICKEST_FAMILY = "lightgbm"
+"""Only one family is fitted on demand, by default this one."""
 _FIRST_LOOK = 1_800  # explained rows times features: 64 rows at k = 5
 
 _Kept = Path | tuple[tuple[str, bytes], ...]  # a step's files: their folder, or their contents
@@ -83,7 +84,7 @@ def explanations(
 def stored_explanations(
     run: Run, target: Target = "outcome", family: str | None = None
 ) -> SurrogateExplanations | None:
-    """The surrogate's, if they can be had without fitting."""
+    """A surrogate's explanations, if the study or the cache holds them."""
     explained, fitted = (_in_study(run, step.name, family is None) for step in (EXPLAIN, FIT))
     if explained and fitted and "outcome.xz" in explained:
         found = _open_surrogate(explained.folder, fitted.folder, target)
@@ -95,7 +96,7 @@ def stored_explanations(
 
 
 def stored_own(run: Run, target: Target = "action") -> PolicyExplanations | None:
-    """The policy's own, if they can be had without waiting."""
+    """The policy's own Shapley values, if the study or the cache holds them."""
     if run.trace:
         return None
     if (result := _in_study(run, SHAPLEY.name)) and "action.parquet" in result:

@@ -47,7 +47,7 @@ class Policy(ABC):  # noqa: B024 - a policy overrides `compiled`, `probabilities
         self.columns = FeatureTable(scenario.k)
 
     def at_load(self, load: float) -> Self:
-        """The same policy under another load, on which nothing in a policy depends."""
+        """The same policy under another load. No policy's tables depend on the load."""
         twin = copy.copy(self)
         twin.scenario = self.scenario.replace(load=load)
         return twin

@@ -40,7 +40,7 @@ class Plan:
     """Its tallies are on traffic that the search never met, unless the traffic is a trace."""
 
     runner: Runner
-    trial: Trial  # behind `before`
+    trial: Trial  # the one that measured `before`
     target: float
     costs: FibreCosts
     before: Tally
@@ -123,7 +123,7 @@ def plan_upgrades(
         searched = search.long([best])[0]
         if plan.reached or searched > goal:
             break
-        goal = _MARGIN * searched * target / plan.after.blocking  # it was lucky, so aim lower
+        goal = _MARGIN * searched * target / plan.after.blocking  # aim lower next time
     return plan
 
 

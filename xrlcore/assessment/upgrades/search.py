@@ -35,11 +35,11 @@ class Search:
     long: Callable[[Sequence[Upgrades]], list[float]]
     shares: Callable[[Upgrades], Mapping[int, float]]
     found: Callable[[Upgrades, float], object]  # told of each step forward, and its blocking
-    tried: dict[Upgrades, float] = field(default_factory=dict)  # briefly
-    suspects: Counter[int] = field(default_factory=Counter)  # shares, over every set asked about
+    tried: dict[Upgrades, float] = field(default_factory=dict)  # blocking in a short simulation
+    suspects: Counter[int] = field(default_factory=Counter)  # each link's shares so far, summed
 
     def cheapest(self, goal: float, start: Upgrades = ()) -> Upgrades:
-        """If nothing meets the goal, the upgrades after which no further one helped."""
+        """The cheapest set found that meets the goal; failing that, the last one that helped."""
         best = start
         while not self._meeting([best], goal):
             better = self._extended(best, goal)
@@ -66,7 +66,7 @@ class Search:
             now = _joined(order)
             steps = self._likeliest([_joined(now, [link]) for link in left])[:_AT_A_TIME]
             self._try([now, *steps])
-            best = max(steps, key=lambda step: self._worth(now, step, 0))
+            best = max(steps, key=lambda step: self._gain_for_cost(now, step, 0))
             order += (Counter(best) - Counter(now)).keys()
         return order
 
@@ -76,9 +76,9 @@ class Search:
     def _meeting(self, sets: Sequence[Upgrades], goal: float) -> list[Upgrades]:
         """The cheapest of these sets that meets the goal, if any does."""
         self._try([(), *sets])
-        # The short traffic is a little kinder or harsher than the long, and to all sets alike.
-        luck = (self.tried[()] + goal) / (self.long([()])[0] + goal)
-        close = [one for one in sets if self.tried[one] <= _SLACK * luck * goal]
+        # By chance a short simulation blocks more or less than a long one, for every set alike.
+        bias = (self.tried[()] + goal) / (self.long([()])[0] + goal)
+        close = [one for one in sets if self.tried[one] <= _SLACK * bias * goal]
         close.sort(key=self._price)
         for at in range(0, len(close), 2):
             pair = close[at : at + 2]
@@ -102,10 +102,10 @@ class Search:
             if helpful := [one for one in sets if self.tried[one] < self.tried[now]]:
                 # The short traffic may already be within the goal, though the long is not.
                 floor = min(goal, 0.9 * self.tried[now])
-                return max(helpful, key=lambda one: self._worth(now, one, floor))
+                return max(helpful, key=lambda one: self._gain_for_cost(now, one, floor))
         return None
 
-    def _worth(self, now: Upgrades, then: Upgrades, floor: float) -> float:
+    def _gain_for_cost(self, now: Upgrades, then: Upgrades, floor: float) -> float:
         """The fall in blocking, down to `floor`, for each unit of cost."""
         fall = self.tried[now] - max(self.tried[then], floor)
         return fall / max(self.costs.of(then) - self.costs.of(now), 1e-9)

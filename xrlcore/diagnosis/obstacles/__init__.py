@@ -71,7 +71,11 @@ class Obstacles:
         return min(crossing, key=self._distance, default=Focus(0))
 
     def _distance(self, focus: Focus) -> tuple[float, ...]:
-        """Fewest lightpaths in the way; the earlier route; a link that they cross; the tighter."""
+        """How far a route is from fitting, as a key to sort by.
+
+        The fewest lightpaths in the way come first, and then the earlier route. Among its links,
+        one that those lightpaths cross comes first, and then the tightest.
+        """
         miss, check = self.misses[focus.route], self.checks[focus.route]
         tightness = (*check.bottleneck_links, *check.route.links).index(focus.link)
         if miss is None:
@@ -81,7 +85,7 @@ class Obstacles:
 
     @property
     def listed(self) -> list[int]:
-        """Of a long list of candidates: the first few, the one in focus, and the nearest miss."""
+        """The candidates to show: the first few, the one in focus, and that of the nearest miss."""
         wanted = {*range(_LISTED), self.focus.route, self.nearest.choice if self.nearest else 0}
         return [x for x in range(len(self.checks)) if x in wanted]
 

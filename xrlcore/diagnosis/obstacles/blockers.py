@@ -81,7 +81,7 @@ class Occupancy:
         return counts
 
     def sets_in_the_way(self, check: RouteCheck, slot: int) -> list[Owners]:
-        """Those whose removal opens this place, one for each choice of fibres; smallest first."""
+        """For each choice of fibres, the lightpaths that keep this place closed; fewest first."""
         sets = [Owners()]
         for grid in check.route.grids:
             fibres = self.holders(grid)[:, slot : slot + check.needed].tolist()

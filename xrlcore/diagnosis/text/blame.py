@@ -12,7 +12,7 @@ from xrlcore.text import bounds, percent
 
 
 def blame_sentence(findings: Findings) -> str:
-    """From as many of the three facts as are there."""
+    """This decision, the policy's earlier ones, and the long run, as far as they are known yet."""
     if findings.diagnosis.moment.accepted:
         return "There is nothing to blame it for: the request was carried."
     sentences = _this_request(findings)

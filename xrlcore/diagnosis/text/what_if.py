@@ -37,7 +37,7 @@ def what_if_sentence(run: Run, number: int) -> str | None:
 
 
 def _clause(run: Run, event: Intervention, original: Moment, altered: Moment) -> str:
-    """It also says so if the intervention came to nothing."""
+    """One what-if in words, with a remark if it could not be carried out."""
     network, topology = altered.network, altered.network.topology
     if event.kind == "change":
         return f"the request is {request_label(altered)}, not {request_label(original)}"

@@ -29,7 +29,7 @@ def sizes(summary: Mapping[str, Summary], target: Target, family: str) -> Array:
 
 
 def has_own_values(measured: Measurements) -> bool:
-    """Whether every explained policy has them. A study of format 1 has only surrogates."""
+    """Whether every explained policy has its own Shapley values. Format 1 has only surrogates."""
     own = measured.of(SHAPLEY)
     return bool(own) and own.keys() >= {*measured.of(EXPLAIN), *measured.of(MATURITY)}
 
@@ -40,7 +40,7 @@ def best_source(measured: Measurements, target: Target) -> str:
 
 
 def importances(measured: Measurements, target: Target, family: str) -> dict[Subject, Array]:
-    """Over `measured.columns`. The policies' own are always those of the `action` target."""
+    """Each of `measured.columns`, by subject. A policy's own values are always for `action`."""
     summaries: Mapping[Subject, Mapping[str, Summary]] = measured.of(EXPLAIN)
     if family == OWN:
         summaries, target = measured.of(SHAPLEY), "action"

@@ -49,7 +49,7 @@ class Measurements:
         return found
 
     def columns_of(self, policy: str) -> FeatureTable:
-        """Those that its own results run over. `columns` has every policy's."""
+        """The features that this policy sees. `columns` has those of every policy."""
         variant = self.settings.definitions.get(policy)
         return FeatureTable(self.scenario.k, variant.extra_columns if variant else ())
 
@@ -61,7 +61,7 @@ class Measurements:
         return self.settings.kind_of(policy)
 
     def lacking(self, step: Step[Any], own: Sequence[str] = ()) -> list[str]:
-        """Who is worth measuring on the spot: `own` policies, and all others that lack the step.
+        """The policies that have no result for the step, among `own` and the run's.
 
         While a study is under way, those that it is about to measure itself are left to it.
         """

@@ -44,7 +44,7 @@ def standings(measured: Measurements, without: Collection[str] = ()) -> list[Sta
 
 
 def load_standings(measured: Measurements) -> list[Standing]:
-    """The same by the load carried at 1% blocking, for the policies that some load gives that."""
+    """Like `standings`, by the load carried at 1% blocking. A policy with none is left out."""
     curves = measured.by_policy(LOADS)
     carried = {name: found for name, seeds in curves.items() if (found := carried_load(seeds))}
     best_first = dict(sorted(carried.items(), key=lambda item: -item[1].mean))

@@ -42,7 +42,7 @@ class Contrast:
 
     @property
     def verdict(self) -> str:
-        """ "variant", "seed" (which is enough to account for the difference) or "unclear"."""
+        """What accounts for the difference: "variant", "seed", or else "unclear"."""
         if self.p_value <= SIGNIFICANT:
             return "variant"
         is_alike = self.between_variants <= ALIKE * self.between_seeds

@@ -67,5 +67,5 @@ def trust(measured: Measurements, target: Target) -> list[Trust]:
 
 
 def lowest_accuracy(measured: Measurements) -> float | None:
-    """Of the chosen surrogates of the policies' outcomes, on their test splits."""
+    """The lowest test accuracy among the surrogates that were chosen for `outcome`."""
     return min((fits["outcome"].test.accuracy for fits in measured.of(FIT).values()), default=None)

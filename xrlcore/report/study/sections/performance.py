@@ -62,7 +62,10 @@ def _against_rival(own: Standing) -> str:
 def _answer(
     everyone: list[Standing], says: Callable[[float], str], show: Callable[[float], str]
 ) -> str:
-    """For each freedom: its leader's figure, in the words of `says`, and its rival's."""
+    """A sentence on the best first-fit policy, and one on the best of those free to do more.
+
+    `says` words the policy's figure, and `show` its rival's.
+    """
     sentences = []
     for leader in leaders(everyone):
         peers = [one.policy for one in everyone if one.freedom == leader.freedom]

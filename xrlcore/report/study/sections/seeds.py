@@ -19,7 +19,7 @@ _AXES = {
     "route use": "Share of carried requests that moves to another route",
     "importance": "Share of feature importance that moves",
 }
-_READINGS = {
+_CONCLUSIONS = {
     "variant": "The variant matters",
     "seed": "The seed is enough to account for it",
     "unclear": "These seeds cannot tell",
@@ -33,7 +33,8 @@ def _points(measure: str, distance: float) -> str:
 
 def _answer(found: dict[str, Contrast]) -> str:
     differ, alike, unclear = (
-        [measure for measure in found if found[measure].verdict == verdict] for verdict in _READINGS
+        [measure for measure in found if found[measure].verdict == verdict]
+        for verdict in _CONCLUSIONS
     )
     sentences = []
     if differ:
@@ -66,7 +67,7 @@ def variants_differ(measured: Measurements, choices: Choices) -> list[Section]:
             "Between variants": _points(measure, contrast.between_variants),
             "Between seeds of one": _points(measure, contrast.between_seeds),
             "p": f"{contrast.p_value:.2g}",
-            "Reading": _READINGS[contrast.verdict],
+            "Reading": _CONCLUSIONS[contrast.verdict],
         }
         for measure, contrast in found.items()
     ]
@@ -90,7 +91,7 @@ def _pairs(measure: str, found: Contrast, note: str) -> Section:
     answer = (
         f"In {measure}, two variants differ by {_points(measure, found.between_variants)} "
         f"percentage points, and two seeds of one by {_points(measure, found.between_seeds)}. "
-        f"{_READINGS[found.verdict]} (p = {found.p_value:.2g})."
+        f"{_CONCLUSIONS[found.verdict]} (p = {found.p_value:.2g})."
     )
     chart = Chart(
         f"seeds-{measure.replace(' ', '-')}",
