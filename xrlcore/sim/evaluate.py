@@ -147,59 +147,69 @@ def evaluate(
     if replay:
         _check_in_time(interventions, replay.warm_up + requests)
     rows = min(STREAMS, requests)
-    quotas = (requests + np.arange(rows)[::-1]) // rows
-    tally = np.zeros((rows, len(VERDICTS)), int), np.zeros((rows, policy.network.k), int)
+    quotas = (requests + np.arange(rows)[::-1]) // rows  # the requests that each row counts
+    verdicts, routes = (np.zeros((rows, size), int) for size in (len(VERDICTS), policy.network.k))
     gbps = np.zeros((rows, 2))
+    jobs = [_Job(traffic, [list(range(rows))])] if traffic else _jobs(policy, seed, rows, threads)
+    simulated = requests + sum(job.traffic.warm_up * job.traffic.streams for job in jobs)
+    abandoned = threading.Event()
 
-    # A job is some streams, and for each the rows that it fills, with their first requests.
-    if traffic:
-        jobs = [(traffic, [list(range(rows))])]
-    else:
-        groups = np.array_split(np.arange(rows), min(threads, rows) if policy.compiled() else 1)
-        jobs = [
-            (PoissonTraffic(policy.scenario, seed, group.tolist()), group[:, None].tolist())
-            for group in groups
-        ]
-    simulated = requests + sum(source.warm_up * source.streams for source, _ in jobs)
+    def count(log: Log, part: object, row: int) -> None:
+        selected = log.select(part)
+        _count(selected.requests, selected.decisions, verdicts[row], routes[row], gbps[row])
 
-    abandoned, done = threading.Event(), {source: 0 for source, _ in jobs}
-
-    def work(source: Traffic, stream_rows: list[list[int]], count: int) -> None:
-        features = record is not None
+    def work(job: _Job) -> None:
+        source, features = job.traffic, record is not None
+        length = source.warm_up + int(quotas[job.rows[0]].sum())
         if replay:
-            logs = replay.chunks(count, _CHUNK, features)
+            logs = replay.chunks(length, _CHUNK, features)
         else:
-            logs = chunks(simulator(policy, source.streams), policy, source, count, features)
+            logs = chunks(simulator(policy, source.streams), policy, source, length, features)
         for log in logs:
             if abandoned.is_set():
                 return
-            first = done[source]
-            done[source] += log.requests.shape[1]
             if record:
-                record(first, log.select(0))
-            for stream, own_rows in enumerate(stream_rows):
-                begin = source.warm_up - first
+                record(job.done, log.select(0))
+            for stream, own_rows in enumerate(job.rows):
+                begin = source.warm_up - job.done
                 for row in own_rows:
-                    part = stream, slice(max(begin, 0), max(begin + quotas[row], 0))
-                    counts = tally[0][row], tally[1][row], gbps[row]
-                    _count(log.requests[part], log.decisions[part], *counts)
+                    count(log, (stream, slice(max(begin, 0), max(begin + quotas[row], 0))), row)
                     begin += quotas[row]
-            progress(min(sum(done[job] * job.streams for job, _ in jobs) / simulated, 1))
+            job.done += log.requests.shape[1]
+            progress(min(sum(each.done * each.traffic.streams for each in jobs) / simulated, 1))
 
     # Compile, or load the compiled kernels, before the clock starts.
-    nothing = simulator(policy, jobs[0][0].streams).run(policy, jobs[0][0].take(0))
-    _count(nothing.requests[0], nothing.decisions[0], tally[0][0], tally[1][0], gbps[0])
+    first, *others = jobs
+    count(simulator(policy, first.traffic.streams).run(policy, first.traffic.take(0)), 0, 0)
     started = time.perf_counter()
-    tasks = [(job, own, job.warm_up + int(quotas[own[0]].sum())) for job, own in jobs]
+    # The first job stays in this thread, as `record` and a policy in Python expect.
     with ThreadPoolExecutor(threads) as pool:
-        others = [pool.submit(work, *task) for task in tasks[1:]]
+        futures = [pool.submit(work, job) for job in others]
         try:
-            work(*tasks[0])
-            for other in others:
-                other.result()
+            work(first)
+            for future in futures:
+                future.result()
         finally:
             abandoned.set()  # or Ctrl-C would wait for the other threads to finish
-    return Evaluation(*tally, gbps, simulated, time.perf_counter() - started)
+    return Evaluation(verdicts, routes, gbps, simulated, time.perf_counter() - started)
+
+
+@dataclass
+class _Job:
+    """The streams that one thread simulates."""
+
+    traffic: Traffic
+    rows: list[list[int]]  # for each stream, the rows of the evaluation that it fills in turn
+    done: int = 0  # requests of each stream
+
+
+def _jobs(policy: Policy, seed: int, streams: int, threads: int) -> list[_Job]:
+    """Random traffic, with a row for each stream. A policy in Python takes them all together."""
+    groups = np.array_split(np.arange(streams), min(threads, streams) if policy.compiled() else 1)
+    return [
+        _Job(PoissonTraffic(policy.scenario, seed, group.tolist()), group[:, None].tolist())
+        for group in groups
+    ]
 
 
 def _check_in_time(interventions: Sequence[Intervention], stop: int) -> None:

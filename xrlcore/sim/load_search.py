@@ -119,9 +119,8 @@ def least_blocking(names: Iterable[str], scenario: Scenario, requests: int) -> s
     """Of these first-fit heuristics, on the same requests. The first of them on a tie."""
 
     def blocking(name: str) -> float:
-        return evaluate(
-            FirstFit(name, scenario), requests, traffic=PoissonTraffic(scenario)
-        ).blocking
+        policy = FirstFit(name, scenario)
+        return evaluate(policy, requests, traffic=PoissonTraffic(scenario)).blocking
 
     return min(names, key=blocking)
 

@@ -76,7 +76,10 @@ def _pair_blocking(run: Run, src: int, dst: int, progress: Progress) -> PairBloc
 
 @cached(LRUCache(32), key=lambda replay, count, progress: (replay, count), lock=Lock())
 def _outcomes(replay: Replay, count: int, progress: Progress) -> tuple[Array, Array]:
-    """Each request's two ends, the lower first, and whether it was rejected. All pairs share it."""
+    """Each request's two ends, the lower first, and whether it was rejected.
+
+    It is cached, so that one simulation answers for every node pair.
+    """
     policy, traffic = replay.policy, replay.traffic.copy()
     simulator = warmed_up(policy, traffic)
     count = min(count, traffic.length or count)
