@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from xrlcore.sim.bitsets import free_blocks
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum import free_blocks
 from xrlcore.sim.traffic import PoissonTraffic
 
 

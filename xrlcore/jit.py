@@ -7,6 +7,7 @@ cannot allocate, and their callers pass in every buffer. They do not check bound
 
 import hashlib
 import inspect
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -18,12 +19,14 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps, loads
 from numba.extending import _Intrinsic, register_jitable
+from numpy.typing import DTypeLike, NDArray
 
 from xrlcore import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_CACHE_LINE = 64  # bytes
 _RECORDS = Path(__file__).parent / "sim" / "records.py"
 _inlined: set[Callable[..., Any]] = set()
 
@@ -39,6 +42,14 @@ def kernel(function: F) -> F:
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = _KernelCache(function)
     return cast(F, dispatcher)
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike, allocate: Any = np.empty) -> NDArray[Any]:
+    """A buffer for a kernel that starts on a cache line. A load across two lines costs double."""
+    size, item = math.prod(shape), np.dtype(dtype).itemsize
+    room = allocate(size + _CACHE_LINE // item, dtype=dtype)
+    first = -room.ctypes.data % _CACHE_LINE // item
+    return np.asarray(room[first : first + size].reshape(shape))
 
 
 class _KernelCache(NullCache):

@@ -15,12 +15,12 @@ from xrlcore.policies.cost.cheapest import UNIT
 from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
 from xrlcore.policies.cost.policy import CostPolicy, Mscl
 from xrlcore.policies.cost.priced import PARAMETERS, Priced, starting_parameters
+from xrlcore.sim.bitsets import free_blocks
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum import free_blocks
 from xrlcore.sim.traffic import PoissonTraffic, pair_weights
 
 CHANGES = {

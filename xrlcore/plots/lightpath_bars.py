@@ -9,11 +9,11 @@ from itertools import product
 import numpy as np
 from markupsafe import Markup
 
+from xrlcore.sim.bitsets import free_blocks
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum import free_blocks
 
 _MOST_BARS = 6_000  # beyond this, bars are thinner than a pixel: draw used blocks instead
 

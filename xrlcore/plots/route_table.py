@@ -17,11 +17,11 @@ from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import free_strip
 from xrlcore.plots.theme import route_colour
 from xrlcore.policies.cost.policy import CostPolicy
+from xrlcore.sim.bitsets import free_blocks
 from xrlcore.sim.network import Route
 from xrlcore.sim.records import FREE_BLOCK, INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES
 from xrlcore.sim.replay import Moment, Replay
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum import free_blocks
 
 _ROWS = 5  # more do not fit a projector, and have no colour of their own
 _TEXT_PIXELS = 530  # for a route's nodes and its signal together, in a page of 1280

@@ -12,12 +12,12 @@ from markupsafe import Markup
 from xrlcore.diagnosis.costs import link_prices
 from xrlcore.plots.lightpath_bars import Lanes, bars, lightpath_bars
 from xrlcore.plots.picture import draw
+from xrlcore.sim.bitsets import free_blocks
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum import free_blocks
 
 _MOST_LINKS = 26  # more rows than this cannot be read on a projector
 MOST_INVENTORY_LINKS = 100

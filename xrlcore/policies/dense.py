@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from xrlcore.jit import inline
+from xrlcore.jit import aligned, inline
 from xrlcore.sim.records import Array
 
 Activation = Literal["relu", "tanh", "rational-tanh"]
@@ -26,7 +26,6 @@ Layer = tuple[Array, Array]
 """Weights as (inputs, outputs), and biases."""
 
 _BLOCK = 64  # outputs that are summed together, in registers
-_CACHE_LINE = 64  # bytes
 
 
 class Dense(NamedTuple):
@@ -36,7 +35,7 @@ class Dense(NamedTuple):
     units: NDArray[np.float32]  # scratch: two rows that layers read and write in turn
 
     def with_own_scratch(self) -> "Dense":
-        return self._replace(units=_aligned(*self.units.shape))
+        return self._replace(units=aligned(self.units.shape, np.float32))
 
 
 def make_dense(layers: Sequence[Layer], activation: Activation) -> Dense:
@@ -44,17 +43,10 @@ def make_dense(layers: Sequence[Layer], activation: Activation) -> Dense:
     for weights, biases in layers:
         padded = np.pad(np.vstack([biases, weights]), [(0, 0), (0, -len(biases) % _BLOCK)])
         blocks += np.hsplit(padded, padded.shape[1] // _BLOCK)
-    rows = np.concatenate(blocks, out=_aligned(sum(map(len, blocks)), _BLOCK))
+    rows = np.concatenate(blocks, out=aligned((sum(map(len, blocks)), _BLOCK), np.float32))
     sizes = [len(layers[0][0]), *(len(biases) for _, biases in layers)]
-    units = _aligned(2, math.ceil(max(sizes) / _BLOCK) * _BLOCK)
+    units = aligned((2, math.ceil(max(sizes) / _BLOCK) * _BLOCK), np.float32)
     return Dense(np.array(sizes), rows, get_args(Activation).index(activation), units)
-
-
-def _aligned(rows: int, columns: int) -> NDArray[np.float32]:
-    """An empty array that starts on a cache line. A load across two lines costs double."""
-    room = np.empty(rows * columns + _CACHE_LINE // 4, dtype=np.float32)
-    first = -room.ctypes.data % _CACHE_LINE // 4
-    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 @intrinsic

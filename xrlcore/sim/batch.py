@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from xrlcore.sim.bitsets import unpack
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum import unpack
 
 
 def _read_only(array: Array) -> Array:

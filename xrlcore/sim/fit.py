@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from xrlcore.jit import inline
+from xrlcore.sim.bitsets import ALL, ZERO, first_fit, next_free, next_used, run_starts, short_loop
 from xrlcore.sim.records import Array, Words
-from xrlcore.sim.spectrum import ALL, ZERO, first_fit, next_free, next_used, run_starts, short_loop
 
 
 @inline

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from xrlcore.jit import inline, kernel
+from xrlcore.sim.bitsets import free_totals, leading_zeros, short_loop, span
 from xrlcore.sim.departures import make_room, remove_first
 from xrlcore.sim.fit import find_room, free_on_any_fibre, last_start, lowest_fibre, narrowest_mode
 from xrlcore.sim.records import (
@@ -30,7 +31,6 @@ from xrlcore.sim.records import (
     State,
     Words,
 )
-from xrlcore.sim.spectrum import free_totals, leading_zeros, short_loop, span
 
 Decide = Callable[[Any, Fabric, Offer], tuple[int, int]]
 """An `@inline` function from (parameters, fabric, offer) to (action, first slot or FIRST_FIT)."""

@@ -11,10 +11,10 @@ from xrlcore.limits import MAX_ROUTES
 from xrlcore.policies.cost.pair_sets import in_blocks
 from xrlcore.policies.cost.placements import VALUE_BITS, PairTables, doubling_shifts, reaching_bits
 from xrlcore.policies.cost.simd import LANES
+from xrlcore.sim.bitsets import pack
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum import pack
 from xrlcore.sim.traffic import pair_weights
 
 MAX_WIDTHS = 16  # a mix with more is rounded up to this many

@@ -34,9 +34,9 @@ from xrlcore.policies.cost.simd import (
     total,
     without,
 )
+from xrlcore.sim.bitsets import ONE, short_loop, span, trailing_zeros
 from xrlcore.sim.fit import lowest_fibre
 from xrlcore.sim.records import Array, Words
-from xrlcore.sim.spectrum import ONE, short_loop, span, trailing_zeros
 
 
 class Footprint(NamedTuple):

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from xrlcore.jit import inline
 from xrlcore.policies.cost.simd import LANES, Lanes, either, fill, load, store, without, zero_lanes
+from xrlcore.sim.bitsets import ONE, ZERO, short_loop, trailing_zeros
 from xrlcore.sim.records import Array, Words
-from xrlcore.sim.spectrum import ONE, ZERO, short_loop, trailing_zeros
 
 
 def in_blocks(words: Array) -> Array:

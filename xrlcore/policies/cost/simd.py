@@ -4,7 +4,6 @@ Numba does not vectorise loops this short. LLVM turns these operations into what
 instructions the machine has, and the result is the same on all of them.
 """
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 from numpy.typing import NDArray
+
+from xrlcore.jit import aligned
 
 LANES = 8
 Lanes = Any
@@ -36,18 +37,11 @@ _LANES = _LanesType("Lanes")
 
 def zero_lanes(*shape: int) -> NDArray[Any]:
     """An array whose last axis is the lanes. Each row lies in one line of the processor's cache."""
-    return _aligned(np.zeros, shape)
+    return aligned((*shape, LANES), np.uint64, np.zeros)
 
 
 def empty_lanes(*shape: int) -> NDArray[Any]:
-    return _aligned(np.empty, shape)
-
-
-def _aligned(allocate: Callable[..., Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    size = LANES * math.prod(shape)
-    spare = allocate(size + LANES, dtype=np.uint64)
-    first = -(spare.ctypes.data // 8) % LANES
-    return np.asarray(spare[first : first + size].reshape(*shape, LANES))
+    return aligned((*shape, LANES), np.uint64)
 
 
 def _vector(builder: Any, values: list[Any]) -> Any:
@@ -103,16 +97,18 @@ def look_up(typing_context: Any, table: Any, indices: Any) -> Any:
 
 @intrinsic
 def fill(typing_context: Any, word: Any) -> Any:
-    return _LANES(types.int64), lambda context, builder, sig, args: _vector(
-        builder, [*args] * LANES
-    )
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return _vector(builder, [args[0]] * LANES)
+
+    return _LANES(types.int64), generate
 
 
 @intrinsic
 def count_bits(typing_context: Any, lanes: Any) -> Any:
-    return _LANES(_LANES), lambda context, builder, sig, args: _call(
-        builder, "ctpop", _VECTOR, *args
-    )
+    def generate(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return _call(builder, "ctpop", _VECTOR, *args)
+
+    return _LANES(_LANES), generate
 
 
 @intrinsic
