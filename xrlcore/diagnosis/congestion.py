@@ -9,7 +9,7 @@ import numpy as np
 
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 from xrlcore.sim.traffic import offered_traffic
 
 MOST_PAIRS = 4_000  # of a larger network, this many are drawn by their weights

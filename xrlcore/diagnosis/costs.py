@@ -14,7 +14,7 @@ from xrlcore.policies.cost.cheapest import NEVER, UNIT
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.records import Array
 from xrlcore.sim.replay import Moment
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 from xrlcore.text import plural
 
 _CONTENDERS = 8

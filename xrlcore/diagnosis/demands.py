@@ -12,7 +12,7 @@ from xrlcore.progress import Progress, silent
 from xrlcore.sim.interventions import Intervention, Kind
 from xrlcore.sim.presets import is_bare_topology, parse_overrides
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 _OF_THE_NETWORK = ("cut", "repair", "release", "move", "wait")
 _SAMPLE = 100_000  # requests of a trace that show which rates it has

@@ -13,7 +13,7 @@ from xrlcore.pipeline.runs import Run
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 
 class Headroom(NamedTuple):

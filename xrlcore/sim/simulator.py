@@ -19,7 +19,7 @@ from xrlcore.sim.network import Network
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import ACCEPTED, DECISION, FIRST_FIT, LIGHTPATH, NO_ROOM, Array, State
 from xrlcore.sim.route import Route
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 
 class Log(NamedTuple):

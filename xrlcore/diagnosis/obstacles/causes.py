@@ -14,7 +14,7 @@ from xrlcore.sim.bitsets import unpack
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 Cause = Literal["link_down", "out_of_reach", "capacity", "contiguity", "continuity", "fits"]
 

@@ -12,7 +12,7 @@ from xrlcore.diagnosis.obstacles.blockers import Miss, Occupancy, Owners
 from xrlcore.diagnosis.obstacles.causes import RouteCheck
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.route import Route
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 MOST_MOVES = 3
 MOST_TRIES = 200_000  # placements of a moved lightpath

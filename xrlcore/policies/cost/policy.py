@@ -25,7 +25,7 @@ from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array, Offer
 from xrlcore.sim.route import Route
 from xrlcore.sim.scenario import Scenario
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 MSCL_ROUTES = 20
 

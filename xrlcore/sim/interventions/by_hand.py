@@ -10,7 +10,7 @@ from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.records import Array
 from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator
-from xrlcore.sim.spectrum_view import Spectrum
+from xrlcore.sim.spectrum import Spectrum
 
 MOST_CARRIERS = 16  # that one request is split into
 
