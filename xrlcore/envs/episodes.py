@@ -17,7 +17,7 @@ from xrlcore.sim.evaluate import warmed_up
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import INIT_INDEX, REQ_SLOTS, REQUEST_FEATURES, VERDICTS, Array
 from xrlcore.sim.scenario import EPISODE_REQUESTS, Scenario
-from xrlcore.sim.simulator import Stepper
+from xrlcore.sim.simulator import Simulator, Stepper
 from xrlcore.sim.traffic import PoissonTraffic
 
 _CHUNK = 256  # requests drawn at a time
@@ -46,7 +46,7 @@ def observation_space(scenario: Scenario, columns: FeatureTable) -> spaces.Space
 
 
 class Episodes:
-    """Warmed-up training streams that never empty. `streams` numbers them within the seed."""
+    """Training streams, whose networks carry on. `streams` numbers them within the seed."""
 
     features: NDArray[np.float32]
     """Of each stream's pending request. The next step overwrites them."""
@@ -58,12 +58,16 @@ class Episodes:
         seed: int,
         streams: range,
         length: int = EPISODE_REQUESTS,
+        starts_empty: bool = False,
     ) -> None:
         self._variant, self._length = variant, length
         paid: dict[Any, float] = variant.reward if isinstance(variant.reward, dict) else {}
         self.by_verdict = [paid.get(verdict, 0.0) for verdict in VERDICTS]
         self._traffic = PoissonTraffic(scenario, seed, streams, purpose="train")
-        self._simulator = warmed_up(Heuristic("ksp-ff", scenario), self._traffic)
+        if starts_empty:
+            self._simulator = Simulator(scenario.network(), len(streams))
+        else:
+            self._simulator = warmed_up(Heuristic("ksp-ff", scenario), self._traffic)
         self.steps = 0  # in this episode
         self._next_chunk()
         self._observe()

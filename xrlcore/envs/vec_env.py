@@ -25,7 +25,8 @@ class RmsaVecEnv(VecEnv):
 
     With a `coding` other than "raw", observations are the inputs of an agent that has it.
     Every `reset` draws new traffic, in an order that `seed` fixes. With `terminate_after`, episodes
-    end for good after that many requests, although the network carries on.
+    end for good after that many requests, although the network carries on. KSP-FF warms each
+    network up, unless it `starts_empty`.
     """
 
     render_mode = None
@@ -38,7 +39,9 @@ class RmsaVecEnv(VecEnv):
         seed: int | None = None,
         coding: CodingName = "raw",
         terminate_after: int | None = None,
+        starts_empty: bool = False,
     ) -> None:
+        self._starts_empty = starts_empty
         self._is_truncated = terminate_after is None
         self._length = whole_number("terminate_after", terminate_after or EPISODE_REQUESTS, 1)
         self.scenario = scenario = load_scenario(scenario)
@@ -78,7 +81,9 @@ class RmsaVecEnv(VecEnv):
 
     def reset(self) -> Array:
         streams = range(self._resets * self.num_envs, (self._resets + 1) * self.num_envs)
-        self.episodes = Episodes(self.variant, self.scenario, self._seed, streams, self._length)
+        self.episodes = Episodes(
+            self.variant, self.scenario, self._seed, streams, self._length, self._starts_empty
+        )
         self._resets += 1
         return self.observations()
 

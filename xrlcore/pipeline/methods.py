@@ -32,6 +32,7 @@ class Recipe(Frozen):
     activation: Literal["relu", "tanh"] = "relu"
     terminate_after: PositiveInt | None = None  # requests; otherwise episodes are truncated
     actions: Literal["argmax", "sampled"] = "argmax"
+    starts_empty: bool = False  # otherwise KSP-FF fills the networks before training begins
 
     def __str__(self) -> str:
         return self.name
@@ -68,6 +69,7 @@ OPTICAL_RL_GYM = Recipe(
     activation="tanh",
     terminate_after=50,
     actions="sampled",
+    starts_empty=True,
 )
 
 # One small network scores each route, and starts as the best heuristic. On a large network a

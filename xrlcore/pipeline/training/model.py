@@ -63,7 +63,13 @@ class Learner:
         if recipe.coding == "per-route" and "policy_kwargs" in own:  # it asks for a plain network
             recipe = recipe.model_copy(update={"coding": TUNED.coding, "layers": TUNED.layers})
         self.env = RmsaVecEnv(
-            variant, scenario, recipe.streams, seed, recipe.coding, recipe.terminate_after
+            variant,
+            scenario,
+            recipe.streams,
+            seed,
+            recipe.coding,
+            recipe.terminate_after,
+            recipe.starts_empty,
         )
         self._recipe = recipe
         network: dict[str, Any] = {
