@@ -36,13 +36,10 @@ bench: .venv/.tools
 	.ci/browser $(BIN)/python
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
-# Rebuilds whatever artifacts/ lacks; from nothing, about an hour on two cores.
-ALL_AGENTS := --variants allowed,penalized,masked,priced --seeds 3 --lean
+# Builds whatever a shipped study lacks, by the settings in its manifest. Delete a study's results/
+# to build it from nothing.
 studies: .venv/.train
-	$(BIN)/xrl run operator --out artifacts/operator $(ALL_AGENTS) --search-requests 60000000
-	$(BIN)/xrl run paper --out artifacts/paper $(ALL_AGENTS) --search-requests 50000000
-	$(BIN)/xrl run deeprmsa --out artifacts/deeprmsa --variants masked,priced --lean \
-		--steps 32000000 --rows 1000000 --search-requests 250000000
+	for study in artifacts/*/; do $(BIN)/xrl run $$study --out $$study || exit; done
 
 # All that the dashboard needs. Where a tested version has no wheel, as on Intel Macs, pip chooses.
 # Training comes too if torch can be had without CUDA, but the dashboard opens either way.

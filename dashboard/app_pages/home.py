@@ -6,7 +6,6 @@ from ui import changes, show, state, transport
 from ui.run_bar import run_bar
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rivals import Standing, leaders, route_list_effect, standings
-from xrlcore.pipeline.evidence.trust import lowest_accuracy
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import ANY_SLOT, PolicyName
 from xrlcore.report.study.headlines import losses_sentence, route_list_sentence
@@ -62,15 +61,9 @@ def show_figures(study: Study | None) -> None:
             show_contest(leader, leader.rival, plural(study.scenario.k, "route"))
     if effect := route_list_effect(measured, found[0].policy):
         st.markdown(escape_markdown(route_list_sentence(effect)))
-    accuracy = lowest_accuracy(measured)
-    imitation = (
-        f" The models behind the SHAP plots match {percent(accuracy)} or more of the decisions."
-        if accuracy
-        else ""
-    )
     st.caption(
         f"Each policy met the same {study.settings.requests:,} unseen requests at "
-        f"{study.scenario.load:g} Erlang.{imitation}"
+        f"{study.scenario.load:g} Erlang."
     )
 
 

@@ -23,7 +23,8 @@ def test_open_step_play_next_rejection_force_plot(dashboard, tab):
     click(tab, "Next rejection")
     assert int(query(tab, "request")) == Run().replay().find(paused + 1)
     click(tab, "Force plot")
-    expect(tab.get_by_text("The surrogate agrees with the policy: Reject")).to_be_visible()
+    expect(tab.get_by_test_id("stVegaLiteChart").first).to_contain_text(" – ")  # a link's name
+    tab.get_by_text("By feature").click()
     expect(tab.get_by_test_id("stVegaLiteChart").first).to_contain_text("no block")
 
 

@@ -19,7 +19,7 @@ from xrlcore.text import percent
 
 def test_home_shows_the_study_s_figures_and_leads_to_a_rejection(page):
     app = page("home")
-    best = next(r for r in blocking_records(Study("operator")) if r["policy"] == "ff-ksp")
+    best = next(r for r in blocking_records(Study("operator")) if r["policy"] == "ksp-ff-hops")
     assert percent(best["blocking"]) in [metric.value for metric in app.metric]
     next(button for button in app.button if "rejection" in button.label).click().run()
     assert not Run().replay().moment(int(app.query_params["request"])).accepted

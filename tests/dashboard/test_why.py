@@ -14,8 +14,8 @@ RUN = Run("operator", "masked")
 
 @pytest.fixture(autouse=True)
 def few_futures(monkeypatch):
-    for module in (forks, long_run):
-        monkeypatch.setattr(module, "affordable_requests", lambda policy: 50_000)
+    monkeypatch.setattr(forks, "affordable_requests", lambda policy: 50_000)
+    monkeypatch.setattr(long_run, "affordable_in_one_stream", lambda policy: 50_000)
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,7 @@ from xrlcore.pipeline.evidence.paper.claims import FEATURE_6, paper_claims
 from xrlcore.pipeline.evidence.rivals import route_list_effect, standings
 from xrlcore.pipeline.evidence.seeds import contrast
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps import table
 from xrlcore.pipeline.steps.results import Checkpoint, RejectReasons, Score
 from xrlcore.pipeline.task import Subject
@@ -75,6 +76,7 @@ def checkpoint(features, sign, step=100, follows=0.9):
 
 def invent(**steps):
     figures = Measurements(Run("deeprmsa-cost239"))
+    figures.settings = StudySettings()
     for step, contents in steps.items():
         figures.add(getattr(table, step.upper()), contents)
     return figures

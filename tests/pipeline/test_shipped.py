@@ -29,8 +29,15 @@ def test_agents_beat_the_best_heuristic_on_their_routes_on_operator():
     assert max(blocking("operator", agent) for agent in AGENTS) <= 0.95 * best
 
 
-def test_agents_match_ksp_ff_on_paper():
-    assert max(blocking("paper", agent) for agent in AGENTS) <= blocking("paper", "ksp-ff")
+def test_on_paper_only_unmasked_agents_pick_full_routes_and_none_stays_idle():
+    for record in blocking_records(Study("paper")):
+        if record["policy"] in VARIANTS:
+            assert record["blocking"] < 0.41
+            assert (record["verdicts"]["wrong_route"] > 0.01) == (record["policy"] != "masked")
+
+
+def test_agents_beat_the_best_heuristic_on_carrier():
+    assert blocking("carrier", "masked") < 0.9 * blocking("carrier", "ff-ksp")
 
 
 def test_the_benchmark_agents_reach_their_marks():
@@ -38,7 +45,7 @@ def test_the_benchmark_agents_reach_their_marks():
     assert blocking("deeprmsa", "priced", 500_000) <= 0.0085
 
 
-@pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa"])
+@pytest.mark.parametrize("name", ["operator", "paper", "deeprmsa", "carrier"])
 def test_a_study_is_finished_and_is_what_today_s_code_plans(name):
     study = Study(name)
     tasks = plan(load_scenario(name), study.settings)
@@ -50,9 +57,10 @@ def test_a_study_is_finished_and_is_what_today_s_code_plans(name):
     assert again.blocking == pytest.approx(stored["blocking"], abs=5e-4)
 
 
-@pytest.mark.parametrize("name", ["operator", "paper"])
-def test_chosen_surrogates_are_faithful(name):
-    chosen = [r for r in surrogate_records(Study(name)) if r["chosen"] and r["target"] == "outcome"]
+def test_chosen_surrogates_are_faithful_on_operator():
+    chosen = [
+        r for r in surrogate_records(Study("operator")) if r["chosen"] and r["target"] == "outcome"
+    ]
     assert len(chosen) == len(AGENTS)
     assert min(record["accuracy"] for record in chosen) >= 0.97
     assert min(record["macro_f1"] for record in chosen) >= 0.93

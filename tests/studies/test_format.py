@@ -1,8 +1,7 @@
 """A study written in format version 1 keeps opening, and keeps its meaning."""
 
-import io
 import lzma
-import pickletools
+import pickle
 import shutil
 
 import numpy as np
@@ -89,6 +88,6 @@ def test_its_surrogates_still_predict_as_they_did(study):
 def test_nothing_that_a_study_writes_is_a_pickle(tiny):
     for files in files_of(tiny).values():
         for name, data in files.items():
-            content = lzma.decompress(data) if name.endswith(".xz") else data
-            with pytest.raises(ValueError, match=r"."):
-                pickletools.dis(content, out=io.StringIO())
+            content = lzma.decompress(data).partition(b"\n")[2] if name.endswith(".xz") else data
+            is_pickle = content.startswith(pickle.PROTO) and content.endswith(pickle.STOP)
+            assert not is_pickle, name

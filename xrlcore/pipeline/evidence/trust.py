@@ -10,7 +10,7 @@ from xrlcore.attribution.choices import Target
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.evidence.importance import rank_agreement, sizes
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.steps.table import CHECKS, EXPLAIN, FIT
+from xrlcore.pipeline.steps.table import CHECKS, EXPLAIN
 
 AGREEMENT = 0.7
 """Two rankings agree if their rank correlation reaches this."""
@@ -64,8 +64,3 @@ def trust(measured: Measurements, target: Target) -> list[Trust]:
             )
         )
     return found
-
-
-def lowest_accuracy(measured: Measurements) -> float | None:
-    """The lowest test accuracy among the surrogates that were chosen for `outcome`."""
-    return min((fits["outcome"].test.accuracy for fits in measured.of(FIT).values()), default=None)
