@@ -40,6 +40,7 @@ bench: .venv/.tools
 # to build it from nothing.
 studies: .venv/.train
 	for study in artifacts/*/; do $(BIN)/xrl run $$study --out $$study || exit; done
+	$(BIN)/python .ci/thin_checkpoints.py
 
 # All that the dashboard needs. Where a tested version has no wheel, as on Intel Macs, pip chooses.
 # Training comes too if torch can be had without CUDA, but the dashboard opens either way.

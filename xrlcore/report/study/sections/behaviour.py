@@ -139,6 +139,8 @@ def learning(measured: Measurements, choices: Choices) -> list[Section]:
             f"Over {rows['step'].max():,} {unit}, mean blocking goes from "
             f"{percent(ends.first().mean())} to {percent(ends.last().mean())}."
         )
+        if training == "ppo" and measured.settings.recipe.starts_empty:
+            answer += " The networks start empty, so blocking first rises as they fill."
         rival = next((one.rival for one in standings(measured) if one.policy in agents), None)
         chart = lines(
             rows,
