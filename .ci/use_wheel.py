@@ -15,7 +15,7 @@ PAGES = {
     "why": "Route 1",
     "assess": "Who is refused?",
     "compare": "masked",
-    "explain": "of the push",
+    "explain": "has the largest share",
     "network": "22 links",
     "studies": ".[train]",
 }
