@@ -11,12 +11,13 @@ import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.serialize import dumps, loads
 from numba.extending import _Intrinsic, register_jitable
 from numpy.typing import DTypeLike, NDArray
@@ -25,7 +26,7 @@ from xrlcore import cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CACHE_LINE = 64  # bytes
 _RECORDS = Path(__file__).parent / "sim" / "records.py"
 _inlined: set[Callable[..., Any]] = set()
@@ -34,7 +35,8 @@ _inlined: set[Callable[..., Any]] = set()
 def inline(function: F) -> F:
     """A building block of kernels."""
     _inlined.add(function)
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    options = {"forceinline": True, "pipeline_class": _BlockCompiler, **_OPTIONS}
+    return cast(F, register_jitable(**options)(function))
 
 
 def kernel(function: F) -> F:
@@ -50,6 +52,36 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike, allocate: Any = np.empty) 
     room = allocate(size + _CACHE_LINE // item, dtype=dtype)
     first = -room.ctypes.data % _CACHE_LINE // item
     return np.asarray(room[first : first + size].reshape(shape))
+
+
+class _BlockLibrary(JITCodeLibrary):
+    """A block runs only inside kernels, so it is optimised and made machine code only there.
+
+    Numba would do both for each block alone, and again within every block that calls it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()  # what kernels link in
+        for module, linkage in (
+            (self._shared_module, "linkonce_odr"),
+            (self._final_module, "available_externally"),
+        ):
+            for function in module.functions:
+                if not function.is_declaration:
+                    function.linkage = linkage
+
+
+class _BlockCompiler(Compiler):
+    """Compiles a block once for its argument types, whether a kernel or a block calls it."""
+
+    compiled: ClassVar[dict[object, CompileResult]] = {}
+
+    def compile_extra(self, function: Callable[..., Any]) -> CompileResult:
+        key = function, self.state.args
+        if key not in self.compiled:
+            self.state.library = _BlockLibrary(self.state.targetctx.codegen(), function.__name__)
+            self.compiled[key] = super().compile_extra(function)
+        return self.compiled[key]._replace(metadata={})  # each caller writes its timings there
 
 
 class _KernelCache(NullCache):

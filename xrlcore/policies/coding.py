@@ -190,7 +190,6 @@ def encode(coding: Coding, features: Array, inputs: Array) -> None:
         inputs[index] = min(max(value, -coding.clip), coding.clip)
 
 
-@inline
 def is_per_route(coding: Coding) -> bool:
     return coding.kind == _PER_ROUTE
 

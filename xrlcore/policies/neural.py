@@ -70,19 +70,18 @@ class _Net(NamedTuple):
 
 @inline
 def _fill_logits(net: _Net, features: Array) -> None:
+    """The network reads all the inputs in one pass; or under `per-route`, a route's in each."""
     dense, logits = net.dense, net.logits
-    if not is_per_route(net.coding):
-        encode(net.coding, features, dense.units[0])
-        side = forward(dense)
-        for action in range(len(logits)):
-            logits[action] = dense.units[side, action]
-        return
+    inputs, outputs = dense.sizes[0], dense.sizes[len(dense.sizes) - 1]
     encode(net.coding, features, net.inputs)
-    for x in range(len(logits) - 1):
-        for index in range(dense.sizes[0]):
-            dense.units[0, index] = net.inputs[x * dense.sizes[0] + index]
-        logits[x] = dense.units[forward(dense), 0]
     logits[len(logits) - 1] = 0
+    for x in range(len(net.inputs) // inputs):
+        own = net.inputs[x * inputs : (x + 1) * inputs]
+        for index in range(len(own)):
+            dense.units[0, index] = own[index]
+        side = forward(dense)
+        for output in range(outputs):
+            logits[x + output] = dense.units[side, output]
 
 
 @inline

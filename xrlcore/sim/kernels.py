@@ -90,13 +90,12 @@ def _toggle(fabric: Fabric, free: Words, lightpath: Any) -> None:
 
 
 @inline
-def _arrive(fabric: Fabric, state: State, stream: int, request: Any, features: Array) -> Offer:
+def _release_ended(fabric: Fabric, state: State, stream: int, now: float) -> None:
     free, heap = state.free[stream], state.lightpaths[stream]
-    while state.active[stream] and heap[0]["end"] <= request["arrival"]:
+    while state.active[stream] and heap[0]["end"] <= now:
         _toggle(fabric, free, heap[0])
         remove_first(heap, state.active[stream])
         state.active[stream] -= 1
-    return _offer(state, stream, request, features)
 
 
 @inline
@@ -188,7 +187,8 @@ def policy_loop(decide: Decide) -> Callable[..., None]:
                 request, decision = requests[stream, at], decisions[stream, at]
                 # A buffer of one row is scratch: nobody asked to keep the features.
                 row = features[stream, min(at, features.shape[1] - 1)]
-                offer = _arrive(fabric, state, stream, request, row)
+                _release_ended(fabric, state, stream, request["arrival"])
+                offer = _offer(state, stream, request, row)
                 if observes:
                     _observe(observed, offer)
                 action, slot = decide(parameters, fabric, offer)
@@ -223,7 +223,15 @@ def step(
             _provision(fabric, state, stream, request, number, decision)
         if at + 1 < requests.shape[1]:
             following = requests[stream, at + 1]
-            _observe(fabric, _arrive(fabric, state, stream, following, features[stream]))
+            _release_ended(fabric, state, stream, following["arrival"])
+            _observe(fabric, _offer(state, stream, following, features[stream]))
+
+
+@kernel
+def arrive(fabric: Fabric, state: State, requests: Array) -> None:
+    """Let each stream's time run on to the arrival of its request."""
+    for stream in range(len(requests)):
+        _release_ended(fabric, state, stream, requests[stream]["arrival"])
 
 
 @kernel

@@ -114,7 +114,7 @@ class Simulator:
 
     def arrive(self, requests: Array) -> None:
         """Release the lightpaths that end by the arrival of one request of each stream."""
-        Stepper(self, requests[:, None])
+        kernels.arrive(self.network.fabric, self.state, self._checked(requests))
 
     def observe(self, requests: Array, network: Network | None = None) -> NDArray[np.float32]:
         """Each stream's features for one request as the spectrum stands, over any route list."""
