@@ -31,7 +31,8 @@ def write(kind: str, key: object, data: bytes) -> None:
     path = _path(kind, key)
     with suppress(OSError, InputError):
         write_atomically(path, _checksum(path, data) + data)
-        by_age = sorted(path.parent.iterdir(), key=lambda entry: entry.stat().st_mtime)
+        entries = filter(Path.is_file, path.parent.iterdir())
+        by_age = sorted(entries, key=lambda entry: entry.stat().st_mtime)
         for old in by_age[:-_KEPT]:
             old.unlink()
 

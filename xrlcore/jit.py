@@ -99,7 +99,7 @@ class _KernelCache(NullCache):
         self._kernel = function.__module__, function.__qualname__, digest
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba's cache first loads the whole compiler. Kernels that never allocate need none of it.
         kept = cache.read("kernels", self._key(signature, context.codegen()))
         return CompileResult._rebuild(context, *loads(kept)) if kept else None
 

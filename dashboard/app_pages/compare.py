@@ -31,7 +31,7 @@ if losses := losses_sentence(measured):
 view = VIEWS[show.views(list(VIEWS))]
 choices = compare.choose(view.topics, measured, Choices(policy=PolicyName.parse(run.policy).base))
 compare.show_sections(sections_of(compare.ready(view.topics, measured), measured, choices))
-if fields.toggle("Show the appendix", "appendix"):
+if view.appendix and fields.toggle("Show the appendix", "appendix"):
     choices = compare.choose(view.appendix, measured, choices, view.topics)
     if sections := sections_of(view.appendix, measured, choices):
         compare.show_sections(sections, lead=False)

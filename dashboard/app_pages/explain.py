@@ -5,7 +5,7 @@ import streamlit as st
 from ui import show, state
 from ui.explain.decision import decision_view
 from ui.explain.summary import dependence_view, links_view, summary_view
-from ui.run_bar import run_bar
+from ui.run_bar import run_bar, say_if_beaten
 from xrlcore.pipeline.runs import Run
 
 
@@ -16,6 +16,7 @@ def costs_view(run: Run) -> None:
 
 
 run = run_bar()
+say_if_beaten(run)
 if run.open_policy().uses_features:
     views = {"Summary": summary_view, "Dependence": dependence_view}
     about = "SHAP shares out a decision among its causes: a *push* for each feature or link."

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ui import changes, fields, show, state, transport
-from ui.run_bar import run_bar
+from ui.run_bar import run_bar, say_if_beaten
 from xrlcore import serving
 from xrlcore.pipeline.runs import Run
 from xrlcore.plots.live_view import live_view
@@ -64,6 +64,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     fields.select(
         "Side by side with", "versus", names, format_func=lambda name: name or "nobody", width=170
     )
+say_if_beaten(state.run())
 with st.container(key="live_banner"):  # outside the fragment, since Undo may change the row above
     changes.banner()
 live()

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from ui import changes, fields, show, state
-from ui.run_bar import run_bar
+from ui.run_bar import run_bar, say_if_beaten
 from ui.why import controls
 from xrlcore.diagnosis.diagnosis import Diagnosis
 from xrlcore.diagnosis.findings import Findings
 
 run = run_bar()
+say_if_beaten(run)
 bar = fields.form("request", horizontal=True, vertical_alignment="center", gap="xsmall")
 view = "Headroom"  # with no traffic and no demand, there is no decision yet
 if run.replay().length:

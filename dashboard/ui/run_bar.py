@@ -16,6 +16,8 @@ from xrlcore.errors import InputError
 from xrlcore.limits import MAX_LOAD, MAX_SEED
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.registry import PolicyName
+from xrlcore.report.study.headlines import loss_note
+from xrlcore.text import escape_markdown
 
 
 def run_bar(policy: bool = True, traffic: bool = True) -> Run:
@@ -29,6 +31,12 @@ def run_bar(policy: bool = True, traffic: bool = True) -> Run:
         if traffic:
             _traffic(run)
     return run
+
+
+def say_if_beaten(run: Run) -> None:
+    if note := loss_note(run):
+        with st.container(key="beaten"):
+            st.markdown(f":orange[{escape_markdown(note)}]")
 
 
 def _select(

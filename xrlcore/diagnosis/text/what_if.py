@@ -9,6 +9,7 @@ from xrlcore.diagnosis.text.changes import released_label
 from xrlcore.diagnosis.text.labels import path_label, request_label, words
 from xrlcore.diagnosis.what_if import what_ifs
 from xrlcore.pipeline.runs import Run
+from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.sim.features import route_label
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.interventions.effects import route_through
@@ -75,7 +76,10 @@ def early_note(run: Run) -> str | None:
     if (step := early_step(run)) is None:
         return None
     if step == 0:
-        return "This is the earliest checkpoint, before any training: its choices are arbitrary."
+        policy = run.open_policy()
+        is_copy = isinstance(policy, NeuralPolicy) and policy.settings.coding == "per-route"
+        conduct = "it still copies a heuristic" if is_copy else "its choices are arbitrary"
+        return f"This is the earliest checkpoint, before any training: {conduct}."
     return (
         f"This is an early checkpoint, after {step:,} training steps. "
         "It makes mistakes that the final agent may not."

@@ -73,6 +73,16 @@ def losers(measured: Measurements) -> list[Standing]:
     return [one for one in everyone if one.rival and loses(one, one.rival)]
 
 
+def as_loser(measured: Measurements, policy: str) -> Standing | None:
+    """Its entry among `losers`. Most agents are plainly ahead, and need no interval to say so."""
+    scores, freedom = measured.by_policy(SCORE), measured.kind_of(policy).freedom
+    rivals = (n for n in scores.keys() & HEURISTICS.keys() if HEURISTICS[n].freedom == freedom)
+    least = min((scores[n][0].blocking for n in rivals if n != FEWEST_HOPS), default=1)
+    if all(seed.blocking <= least for seed in scores.get(policy, ())):
+        return None
+    return next((one for one in losers(measured) if one.policy == policy), None)
+
+
 class RouteListEffect(NamedTuple):
     """What another route list does to blocking, beside what learning does on the usual one."""
 

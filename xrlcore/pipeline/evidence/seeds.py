@@ -71,13 +71,16 @@ def contrast(values: Mapping[Subject, ArrayLike]) -> Contrast | None:
         if agents[a].seed != agents[b].seed
     ]
 
-    def spread_within(*groups: Array) -> float:
-        return round(sum(distances[np.ix_(g.astype(int), g.astype(int))].sum() for g in groups), 12)
+    def spread_within(*groups: Array, axis: int) -> Array:
+        members = np.array(groups, dtype=int)  # (variant, permutation, seed)
+        within = distances[members[..., None], members[..., None, :]]
+        return np.asarray(within.sum(axis=(0, -2, -1)).round(12))
 
     test = permutation_test(
         np.arange(len(agents)).reshape(len(variants), -1),
         spread_within,
         permutation_type="samples",
+        vectorized=True,
         alternative="less",
         n_resamples=999,
         random_state=np.random.default_rng(0),

@@ -1,7 +1,9 @@
-"""What Home, Compare, the report and `xrl results` say first of a study."""
+"""What pages, reports and commands say first of a study."""
 
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.rivals import RouteListEffect, Standing, losers
+from xrlcore.pipeline.evidence.rivals import RouteListEffect, Standing, as_loser, losers
+from xrlcore.pipeline.runs import Run
+from xrlcore.policies.registry import HEURISTICS, PolicyName
 from xrlcore.text import percent, some
 
 
@@ -15,6 +17,20 @@ def losses_sentence(measured: Measurements) -> str:
         f"A heuristic does better here: {rival} rejects fewer requests than "
         f"{some([_with_blocking(one) for one in found])}."
         for rival, found in by_rival.items()
+    )
+
+
+def loss_note(run: Run) -> str:
+    """For a page about one policy: the heuristic that beat it in its study. Empty if none did."""
+    name, study = PolicyName.parse(run.policy), run.open_study()
+    if study is None or run.policy_object or name.base in HEURISTICS:
+        return ""
+    loser = as_loser(Measurements(study), name.base)
+    if loser is None or loser.rival is None:
+        return ""
+    return (
+        f"A heuristic does better: in the study, at {study.scenario.load:g} Erlang, "
+        f"{_with_blocking(loser.rival)} rejects fewer requests than {_with_blocking(loser)}."
     )
 
 

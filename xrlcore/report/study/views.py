@@ -40,17 +40,16 @@ _SURROGATE = ("source", "target", "family")
 VIEWS = {
     "Differences": View(
         "Which policy is best, and do the variants really differ?",
-        [
-            Topic(seeds.variants_differ),
-            Topic(performance.blocking, on_the_spot=SCORE),
-            Topic(performance.load, on_the_spot=LOADS),
-        ],
+        [Topic(seeds.variants_differ), Topic(performance.blocking, on_the_spot=SCORE)],
         [
             Topic(seeds.pairs, _SURROGATE),
             Topic(behaviour.decisions),
             Topic(performance.rewards),
             Topic(other_steps.tables),
         ],
+    ),
+    "Load": View(
+        "How much load does each policy carry?", [Topic(performance.load, on_the_spot=LOADS)], []
     ),
     "Features": View(
         "What drives each agent?",

@@ -14,12 +14,13 @@ from xrlcore.diagnosis.text.what_if import early_note, what_if_sentence
 from xrlcore.diagnosis.what_if import released
 from xrlcore.plots.miss import route_map, stacked_spectra
 from xrlcore.report.parts import Drawing, Item, Section
+from xrlcore.report.study.headlines import loss_note
 from xrlcore.report.why.choices import Choices
 
 
 def verdict(findings: Findings, choices: Choices) -> Section:
-    diagnosis = findings.diagnosis
-    notes = [what_if_sentence(diagnosis.run, diagnosis.moment.number), early_note(diagnosis.run)]
+    diagnosis, run = findings.diagnosis, findings.diagnosis.run
+    notes = [loss_note(run), what_if_sentence(run, diagnosis.moment.number), early_note(run)]
     return Section(*diagnosis.verdict, list(filter(None, notes)))
 
 
