@@ -150,7 +150,7 @@ def _load() -> dict[str, float]:
         if is_known:
             return {"load": _number("load", 500.0, 0.001, limits.MAX_LOAD, step=50.0)}
         lowest, highest = 100 * LOWEST_BLOCKING, 100 * HIGHEST_BLOCKING
-        about = "The share of requests that ksp-ff, the usual first-fit heuristic, should reject."
+        about = "The share of requests that the best first-fit heuristic should reject."
         return {"blocking": _number("blocking", 1.0, lowest, highest, step=0.5, help=about) / 100}
 
 

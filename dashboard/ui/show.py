@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     import altair as alt
     import pandas as pd
 
+# Streamlit's theme would push the label of a chart's first row off its bar.
+_READABLE: dict[str, Any] = {
+    "axis": {"labelFontSize": 12},
+    "axisBand": {"labelFlush": False},
+    "legend": {"labelFontSize": 12},
+}
 _SCRIPT = Path(__file__).with_name("picture.js").read_text(encoding="utf-8")
 
 
@@ -56,7 +62,7 @@ def chart(
     from xrlcore.plots import export
 
     with export.serializing:  # another viewer may be downloading a chart or a report
-        readable = figure.configure_axis(labelFontSize=12).configure_legend(labelFontSize=12)
+        readable = figure.configure(**_READABLE)
         event = st.altair_chart(readable, **{"key": f"chart_{name}", "width": "stretch", **options})
     rows = export.chart_data(figure) if data is None else data
     makers: dict[str, Callable[[], bytes]] = {

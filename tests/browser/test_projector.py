@@ -12,6 +12,8 @@ from support.browser import click, settle, unreadable
         "policy=priced&versus=allowed@0:0&request=3244",
         "policy=ksp-ff&scenario=deeprmsa-cost239&set=k=10",  # 26 links
         "policy=mscl&scenario=carrier",
+        'set=fibres=[["12","14",2]]',  # the banner of an upgraded network
+        "scenario=paper&policy=allowed",  # the note on an agent that a heuristic beats
     ],
 )
 def test_live_fits_a_projector_and_nothing_jumps(dashboard, tab, query):
@@ -31,6 +33,17 @@ def test_live_fits_a_projector_and_nothing_jumps(dashboard, tab, query):
     tab.set_viewport_size({"width": 390, "height": 844})
     assert not unreadable(tab)
     assert tab.locator(".spectrum svg").first.bounding_box()["width"] > 150
+
+
+@pytest.mark.parametrize(
+    "address", ["why?request=3236", "assess?view=who-is-refused", "compare?view=features"]
+)
+def test_charts_can_be_read_on_a_projector(dashboard, tab, address):
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.goto(f"{dashboard}/{address}")
+    tab.locator(".marks").first.wait_for()
+    settle(tab)
+    assert not unreadable(tab)
 
 
 def test_during_play_the_verdict_is_that_of_the_map(dashboard, tab):

@@ -69,8 +69,8 @@ def test_from_uploads_to_a_saved_study():
 
     app = finish(app.button(key="to_live").click().run())
     run, scenario = app.session_state.place.run, Study("core").scenario
-    assert (run.scenario, run.policy, run.traffic().length) == ("core", "ksp-ff", 3)
-    assert f"At **{scenario.load:,g} Erlang**" in said
+    assert (run.scenario, run.traffic().length) == ("core", 3)
+    assert f"At **{scenario.load:,g} Erlang**, the best first-fit heuristic, {run.policy}," in said
     assert not app.error
 
 

@@ -12,6 +12,7 @@ from support.networks import topology_of
 from support.pages import finish, text_of
 from support.studies import InlineWorkers, grid_search
 from xrlcore.pipeline import store
+from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.runs import Run
@@ -21,6 +22,7 @@ from xrlcore.pipeline.study import Study
 from xrlcore.plots.export import to_latex
 from xrlcore.report.parts import Table
 from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.headlines import loss_note
 from xrlcore.report.study.page import chapters, study_page
 from xrlcore.report.study.views import VIEWS, sections_of
 from xrlcore.sim.scenario import Scenario
@@ -150,7 +152,7 @@ def test_without_results_the_heuristics_are_still_compared(page, home):
     app = page("compare", scenario="bare")
     assert "With first fit" in text_of(app)
     assert len(app.table[0].value) == 7
-    assert "carries" in text_of(app)
+    assert "carries" in text_of(page("compare", scenario="bare", view="load"))
     assert "no SHAP values yet. Train" in text_of(page("compare", scenario="bare", view="features"))
 
 
@@ -191,6 +193,18 @@ def test_a_user_s_policy_gets_its_evidence_and_names_stay_text(page, home):
     source = study_page(Measurements(Run("own")))
     assert "<img" not in source
     assert f"Source is {ODD_NAME}" in html.unescape(source)
+
+
+@pytest.mark.parametrize("name", ["live", "why"])
+def test_a_page_about_a_beaten_agent_says_so_first(page, xrl, name):
+    scores = Measurements(Run("paper")).by_policy(SCORE)
+    theirs, ours = percent(scores["ff-ksp"][0].blocking), blocking_of(scores["allowed"]).mean
+    note = f"ff-ksp ({theirs}) rejects fewer requests than allowed ({percent(ours)})"
+    text = text_of(page(name, scenario="paper", policy="allowed", request=3))
+    assert note in text.partition("Accepted")[0]
+    assert note in " ".join(xrl("why", "paper", "--policy", "allowed", "--request", 3)[1].split())
+    for run in Run("paper", "priced"), Run("paper", "sp-ff"), Run("operator", "masked"):
+        assert not loss_note(run)
 
 
 def test_the_first_view_says_whether_the_variants_differ():

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import poisson
 
 from xrlcore.errors import InputError
+from xrlcore.pipeline.own_data.preview import preview
 from xrlcore.policies.heuristics import Heuristic
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.load_search import find_load
@@ -30,6 +31,14 @@ def test_a_topology_is_a_scenario_at_one_percent_for_its_best_heuristic(tmp_path
     assert f"{scenario.load:g} Erlang" in caplog.text
     found = xrl_json("find-load", path, "--blocking", "1 %")["load"]
     assert load_scenario(path, load="1%").load == found < 0.95 * scenario.load
+
+
+def test_the_dashboard_finds_the_load_that_the_command_line_does():
+    scenario = load_scenario("nobel-us", slots=40, load="best 5%")
+    found = preview(scenario.topology, {"slots": 40, "blocking": 0.05})
+    assert found.scenario.load == scenario.load
+    assert found.heuristic != "ksp-ff"
+    assert evaluate(KSP_FF(scenario)).blocking > found.evaluation.interval.high
 
 
 def test_blocking_that_no_load_gives():

@@ -1,14 +1,17 @@
 """A damaged, read-only or full cache costs time, and nothing else."""
 
 import errno
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from xrlcore import load_scenario
+from xrlcore import Run, cache, load_scenario
 from xrlcore.jit import kernel
 from xrlcore.network.routes import find_routes
+from xrlcore.sim import load_search
 
 
 def zero_a_block(data):
@@ -70,6 +73,33 @@ def test_a_cache_that_cannot_be_written_changes_no_answer(folder, monkeypatch, c
         assert doubled() == (42, True)
     assert not [path for path in folder.rglob("*") if path.is_file()]
     assert uncached == routes()
+
+
+def test_old_entries_go_even_if_a_folder_lies_among_them(folder, monkeypatch):
+    monkeypatch.setattr(cache, "_KEPT", 2)
+    (folder / "kernels" / "left by 1.0.0").mkdir(parents=True)
+    for key in range(5):
+        cache.write("kernels", key, b"data")
+    assert sum(path.is_file() for path in (folder / "kernels").iterdir()) == 2
+
+
+def test_a_found_load_is_kept_for_its_own_scenario_and_target(folder, monkeypatch):
+    scenario = load_scenario("deeprmsa", slots=30)
+    found = load_search.load_for(scenario, "best 10%")
+    monkeypatch.setattr(load_search, "find_load", None)
+    assert load_search.load_for(scenario, "best 10 %") == found
+    for other in (scenario, "10%"), (scenario, "best 9%"), (scenario.replace(k=2), "best 10%"):
+        with pytest.raises(TypeError):
+            load_search.load_for(*other)
+
+
+def test_a_cached_kernel_runs_without_the_compiler():
+    script = (
+        "import sys, xrlcore; print(xrlcore.Run().replay().moment(3235).verdict, "
+        "'numba.np.arraymath' in sys.modules)"
+    )
+    assert Run().replay().moment(3235).verdict == "no_room"
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"no_room", b"False"]
 
 
 def test_a_file_may_stand_where_the_cache_should_be(folder):

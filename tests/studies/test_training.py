@@ -11,7 +11,9 @@ import pytest
 from support.networks import topology_of
 from support.studies import InlineWorkers, files_of
 from xrlcore import Heuristic, InputError, StudySettings, evaluate, load_scenario, run_study
+from xrlcore.diagnosis.text.what_if import early_note
 from xrlcore.pipeline.execution.plan import tasks_of
+from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.subjects import checkpoints, policy_of
 from xrlcore.pipeline.task import Subject, Work, perform
 from xrlcore.policies.variants import Variant
@@ -120,6 +122,11 @@ def test_a_large_network_starts_from_its_best_heuristic_and_beats_it():
     names = "ksp-ff", "ff-ksp", "least-spectrum"
     best = min(evaluate(Heuristic(name, scenario)).blocking for name in names)
     assert evaluate(first).blocking == best > 1.05 * evaluate(final).blocking
+
+
+def test_an_untrained_checkpoint_is_called_arbitrary_only_if_it_is():
+    assert "arbitrary" in early_note(Run("operator", "masked@0:0"))
+    assert "copies a heuristic" in early_note(Run("carrier", "masked@0:0"))
 
 
 def test_an_old_study_of_a_large_network_keeps_its_load_and_its_agents(tmp_path, inline, xrl):

@@ -59,7 +59,7 @@ def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) 
             alt.X("effect:Q", scale=scale, title=axis), color=alt.Color("colour:N", scale=None)
         ),
         chart.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
-        chart.mark_text(color=INK, align="left", dx=5).encode(
+        chart.mark_text(color=INK, align="left", dx=5, fontSize=12).encode(
             x="right:Q", text=alt.Text("effect:Q", format=digits)
         ),
     ).properties(height=26 * len(rows) + 75)

@@ -33,7 +33,7 @@ def route_map(obstacles: Obstacles, x: int | None) -> Markup:
     notes = [f"{used:.0%} used" for used in use]
     for link, share in shares.items():
         notes[link] += f", {share:.1%} of the rejection"
-    marked = dict.fromkeys(check.bottleneck_links, "!")
+    marked = dict.fromkeys(() if moment.by_hand else check.bottleneck_links, "!")
     if (leader := obstacles.focus.link) is not None:
         marked = {leader: f"{shares[leader]:.0%}"}
     return network_map(
@@ -94,7 +94,8 @@ def _route(obstacles: Obstacles, x: int | None) -> tuple[RouteCheck, str]:
 
 def _rows(obstacles: Obstacles, check: RouteCheck) -> list[dict[str, Any]]:
     network, leader = obstacles.network, obstacles.focus.link
-    pointed_at = check.bottleneck_links if leader is None else (leader,)
+    bottlenecks = () if obstacles.moment.by_hand else check.bottleneck_links
+    pointed_at = bottlenecks if leader is None else (leader,)
     return [
         {
             "label": f"its fibre {fibre + 1}" if fibre else network.grid_label(grid),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xrlcore import cache
 from xrlcore.errors import InputError, quote
 from xrlcore.limits import MAX_LOAD
 from xrlcore.progress import Progress, silent
@@ -26,7 +28,8 @@ _LOWEST_LOAD = 1e-3
 _REJECTIONS = 3000  # that a trial should see; they come in bursts
 USUAL_TRIALS = 9
 _RUNGS_A_DOUBLING = 8
-_CONTENDERS = ("ff-ksp", "ksp-ff", "least-spectrum", "ksp-ff-hops")  # the usual winner first
+_SEARCH_VERSION = 1  # raise it when a search would end at another load
+CONTENDERS = ("ff-ksp", "ksp-ff", "least-spectrum", "ksp-ff-hops")  # the usual winner first
 
 
 def ladder_load(start: float, rung: int) -> float:
@@ -125,17 +128,36 @@ def least_blocking(names: Iterable[str], scenario: Scenario, requests: int) -> s
     return min(names, key=blocking)
 
 
-def find_best_load(scenario: Scenario, blocking: float) -> tuple[str, float]:
+def find_best_load(
+    scenario: Scenario, blocking: float, progress: Progress = silent
+) -> tuple[str, FoundLoad]:
     """The first-fit heuristic that carries most at this blocking, and that load."""
-    searched: dict[str, float] = {}
-    name = _CONTENDERS[0]
+    searched: dict[str, FoundLoad] = {}
+    name = CONTENDERS[0]
     while name not in searched:
-        searched[name], result = find_load(partial(FirstFit, name), scenario, blocking)
-        contenders = dict.fromkeys([name, *_CONTENDERS])
-        name = least_blocking(
-            contenders, scenario.replace(load=searched[name]), result.requests // 3
-        )
-    return max(searched.items(), key=lambda item: item[1])
+        found = find_load(partial(FirstFit, name), scenario, blocking, progress=progress)
+        searched[name], at_load = found, scenario.replace(load=found.load)
+        contenders = dict.fromkeys([name, *CONTENDERS])
+        name = least_blocking(contenders, at_load, found.evaluation.requests // 3)
+    return max(searched.items(), key=lambda item: item[1].load)
+
+
+def load_for(scenario: Scenario, text: str) -> tuple[str, float, float]:
+    """Who blocks how much at which load: KSP-FF for "1%", and the best heuristic for "best 1%".
+
+    It is cached, because every command on such a scenario asks again.
+    """
+    blocking, is_best = parse_blocking(text.removeprefix("best")), text.startswith("best")
+    key = _SEARCH_VERSION, scenario.fingerprint, blocking, is_best
+    if kept := cache.read("loads", key):
+        name, load = json.loads(kept)
+    else:
+        if is_best:
+            name, (load, _) = find_best_load(scenario, blocking)
+        else:
+            name, load = "ksp-ff", find_load(partial(FirstFit, "ksp-ff"), scenario, blocking).load
+        cache.write("loads", key, json.dumps([name, load]).encode())
+    return f"the best first-fit heuristic, {name}," if is_best else name, blocking, load
 
 
 def parse_blocking(text: str) -> float:

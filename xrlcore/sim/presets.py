@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -243,17 +243,10 @@ def _is_blocking(load: Any) -> bool:
 
 @lru_cache(maxsize=8)
 def _at_blocking(scenario: Scenario, text: str) -> Scenario:
-    """For KSP-FF; or, as in "best 1%", for the best first-fit heuristic."""
-    from xrlcore.sim.first_fit import FirstFit
-    from xrlcore.sim.load_search import find_best_load, find_load, parse_blocking
+    from xrlcore.sim.load_search import load_for
 
     try:
-        blocking = parse_blocking(text.removeprefix("best"))
-        if text.startswith("best"):
-            name, load = find_best_load(scenario, blocking)
-            who = f"the best first-fit heuristic, {name},"
-        else:
-            who, load = "ksp-ff", find_load(partial(FirstFit, "ksp-ff"), scenario, blocking).load
+        who, blocking, load = load_for(scenario, text)
     except InputError as error:
         raise InputError(f"For 'load' = {quote(text)}: {error}") from None
     logging.getLogger("xrlcore").warning(

@@ -115,7 +115,7 @@ def _by_feature(
     if is_drawn:
         dot = "rejection that had room" if with_room else "decision"
         colour = "value (free slots, for a route)" if by_route else "value"
-        traffic = f"runs of their own at {scenario.load:g} Erlang, whatever the traffic seed"
+        traffic = f"runs of their own at {scenario.load:g} Erlang"
         if runs[0].trace and not method.by_surrogate:
             traffic = "the trace"
         st.caption(
@@ -174,6 +174,8 @@ def _title(run: Run) -> Callable[[str], object]:
 
 
 def _say_what_is_left_out(method: Method) -> None:
+    # Feature plots come from runs of their own, so the run bar's seed does not apply.
+    st.html("<style>.st-key-run_seed { display: none; }</style>")
     run = state.run()
     unchanged = "These plots are of runs without any change."
     changes.banner(f"{changes_sentence(run)} {unchanged}" if run.interventions else None)

@@ -65,7 +65,8 @@ class Reasons(NamedTuple):
             push = max(self.pushes, key=lambda push: sign * push.value)
             if sign * push.value >= max(_NOTABLE, push.error):
                 points = f"{100 * push.value:+.0f} points".replace("-", "−")
-                sentences.append(f"What counted most {side} it: {push.label}, {points}.")
+                label = push.label.replace("The request", "the request")
+                sentences.append(f"What counted most {side} it: {label}, {points}.")
         return " ".join(sentences)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from xrlcore.policies.sb3.zips import read_agent
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
 from xrlcore.sim.facts import real_network_facts
-from xrlcore.sim.load_search import find_load
+from xrlcore.sim.load_search import CONTENDERS, find_best_load, least_blocking
 from xrlcore.sim.presets import load_scenario
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traces import read_trace
@@ -36,7 +35,8 @@ _TRIED_REQUESTS = 100_000
 @dataclass(frozen=True)
 class Preview:
     scenario: Scenario
-    evaluation: Evaluation  # of KSP-FF, on the scenario's random traffic
+    heuristic: str  # the best of those that take the first fit
+    evaluation: Evaluation  # of that, on the scenario's random traffic
     notes: tuple[str, ...]  # on all but the topology
     agent: NeuralPolicy | None
     trace: Path | None
@@ -46,14 +46,15 @@ class Preview:
         """Markdown, which holds none of the user's text."""
         blocked = self.evaluation.interval
         return (
-            f"At **{self.scenario.load:,g} Erlang**, ksp-ff blocks **{percent(blocked.mean)}** "
-            f"of random requests (95% interval {bounds(blocked)})."
+            f"At **{self.scenario.load:,g} Erlang**, the best first-fit heuristic, "
+            f"{self.heuristic}, blocks **{percent(blocked.mean)}** of random requests "
+            f"(95% interval {bounds(blocked)})."
         )
 
     def save(self, name: str) -> Run:
         """Keep it as a new study of the user's, and return the run that shows it."""
         study, trace = save_study(self.scenario.replace(name=name), self.agent, self.trace)
-        policy = self.agent.name if self.agent else "ksp-ff"
+        policy = self.agent.name if self.agent else self.heuristic
         return Run(study.name, policy, trace=str(trace) if trace else None)
 
 
@@ -65,7 +66,7 @@ def own_topology(source: str | Path, default_km: float | None) -> Topology:
 def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = silent) -> Preview:
     """`values` are a scenario's keys, and perhaps the files `trace` and `agent`.
 
-    `blocking`, a share, stands in for `load`: the load is then the one at which KSP-FF blocks that.
+    `blocking`, a share, stands in for `load`: the best heuristic then blocks that much.
     """
     keys = {key: value for key, value in values.items() if value is not None}
     blocking, trace, agent = (keys.pop(key, None) for key in ("blocking", "trace", "agent"))
@@ -80,16 +81,16 @@ def preview(topology: Topology, values: Mapping[str, Any], progress: Progress = 
         if agent:
             policy, about = read_agent(agent, scenario, agent_name(agent))
             notes += about
-        ksp_ff = partial(Heuristic, "ksp-ff")
         if blocking is None:
-            evaluation = evaluate(ksp_ff(scenario), _TRIED_REQUESTS, progress=progress)
+            best = least_blocking(CONTENDERS, scenario, _TRIED_REQUESTS)
+            evaluation = evaluate(Heuristic(best, scenario), _TRIED_REQUESTS, progress=progress)
         else:
             try:
-                load, evaluation = find_load(ksp_ff, scenario, blocking, progress=progress)
+                best, (load, evaluation) = find_best_load(scenario, blocking, progress)
             except InputError as error:
                 raise InputError(f"{error} To go on, set “Load” to “I know it”.") from None
             scenario = scenario.replace(load=load)
-    return Preview(scenario, evaluation, tuple(notes), policy, trace)
+    return Preview(scenario, best, evaluation, tuple(notes), policy, trace)
 
 
 def all_notes(topology: Topology, found: Preview | None) -> list[str]:

@@ -13,6 +13,12 @@ from xrlcore.report.study.choices import Choices
 from xrlcore.text import listed
 
 _SIGNS = {HOLDS: "✓", FAILS: "✗", UNKNOWN: "?", CALIBRATED: "≈"}
+_TALLIED = {
+    HOLDS: ("holds", "hold"),
+    FAILS: ("does not hold", "do not hold"),
+    UNKNOWN: ("cannot be told", "cannot be told"),
+    CALIBRATED: ("is calibrated", "are calibrated"),
+}
 _METHOD = (
     "Ayoub, Natalino and Monti, “Towards Explainable Reinforcement Learning in Optical Networks”, "
     "OFC 2024. As there, surrogates are Random Forests on the action target. Trained agents seldom "
@@ -26,8 +32,15 @@ def claims(measured: Measurements, choices: Choices) -> list[Section]:
         return [Section(title, "The paper's claims are about its PPO variants, and none is here.")]
     judged = paper_claims(stage)
     counts = Counter(claim.verdict for claim in judged)
-    tally = ", ".join(f"{counts[verdict]} “{verdict}”" for verdict in _SIGNS if counts[verdict])
-    notes = [f"The agents follow the {measured.settings.recipe.name} recipe."]
+    tally = [
+        f"{count} {one if count == 1 else several}"
+        for verdict, (one, several) in _TALLIED.items()
+        if (count := counts[verdict])
+    ]
+    notes = [
+        f"The agents follow the {measured.settings.recipe.name} recipe.",
+        "Importance is by the paper's method here, so it can differ from the other views'.",
+    ]
     if not stage.is_papers_setting:
         notes.append("This is not the paper's setting. The study named paper comes closest to it.")
     if not any(agent.subject.seed for agent in stage.agents):
@@ -42,7 +55,7 @@ def claims(measured: Measurements, choices: Choices) -> list[Section]:
         for claim in judged
     ]
     parts: list[Part] = [" ".join(notes), Table("paper", table, _METHOD)]
-    return [Section(title, f"Verdicts on the paper's {len(judged)} claims: {tally}.", parts)]
+    return [Section(title, f"Of the paper's {len(judged)} claims, {listed(tally)}.", parts)]
 
 
 def along_checkpoints(measured: Measurements, choices: Choices) -> list[Section]:

@@ -19,6 +19,7 @@ _AXES = {
     "route use": "Share of carried requests that moves to another route",
     "importance": "Share of feature importance that moves",
 }
+_NAMES = {"importance": "how they weigh the features"}
 _CONCLUSIONS = {
     "variant": "The variant matters",
     "seed": "The seed is enough to account for it",
@@ -33,7 +34,7 @@ def _points(measure: str, distance: float) -> str:
 
 def _answer(found: dict[str, Contrast]) -> str:
     differ, alike, unclear = (
-        [measure for measure in found if found[measure].verdict == verdict]
+        [_NAMES.get(measure, measure) for measure in found if found[measure].verdict == verdict]
         for verdict in _CONCLUSIONS
     )
     sentences = []
