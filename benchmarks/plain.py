@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from xrlcore.sim.bitsets import free_blocks
+from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.traffic import PoissonTraffic
 

@@ -15,7 +15,7 @@ from xrlcore.policies.cost.cheapest import UNIT
 from xrlcore.policies.cost.expected_traffic import MAX_WIDTHS
 from xrlcore.policies.cost.policy import CostPolicy, Mscl
 from xrlcore.policies.cost.priced import PARAMETERS, Priced, starting_parameters
-from xrlcore.sim.bitsets import free_blocks
+from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.evaluate import evaluate
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.presets import load_scenario

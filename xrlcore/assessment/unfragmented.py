@@ -13,8 +13,8 @@ from xrlcore.assessment.trials import Tally
 from xrlcore.jit import inline, kernel
 from xrlcore.policies.cost.expected_traffic import own_network
 from xrlcore.progress import Progress
-from xrlcore.sim.departures import make_room, remove_first
-from xrlcore.sim.kernels import hops_of, route_width
+from xrlcore.sim.compiled.departures import make_room, remove_first
+from xrlcore.sim.compiled.kernels import hops_of, route_width
 from xrlcore.sim.records import Array, Fabric
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.simulator import Simulator

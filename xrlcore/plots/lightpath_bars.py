@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from markupsafe import Markup
 
-from xrlcore.sim.bitsets import free_blocks
+from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario

@@ -20,7 +20,7 @@ from xrlcore.plots.network_map import DrawnRoute, network_map
 from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import axis_ticks, link_use
 from xrlcore.plots.theme import VERDICT_COLOURS, route_colour
-from xrlcore.sim.bitsets import free_blocks
+from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.lightpaths import Lightpath
 
 _AROUND = 8  # slots on each side of the place, in the close-up

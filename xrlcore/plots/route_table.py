@@ -17,7 +17,7 @@ from xrlcore.plots.picture import draw
 from xrlcore.plots.spectrum import free_strip
 from xrlcore.plots.theme import route_colour
 from xrlcore.policies.cost.policy import CostPolicy
-from xrlcore.sim.bitsets import free_blocks
+from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.network import Route
 from xrlcore.sim.records import FREE_BLOCK, INIT_INDEX, REQUEST_FEATURES, ROUTE_FEATURES
 from xrlcore.sim.replay import Moment, Replay

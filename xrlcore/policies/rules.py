@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
-from xrlcore.sim.kernels import Decide
+from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
     FIRST_FIT,

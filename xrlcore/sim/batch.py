@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xrlcore.sim.bitsets import unpack
+from xrlcore.sim.compiled.bitsets import unpack
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import ACCEPTED, VERDICTS, Array
 from xrlcore.sim.simulator import Simulator

@@ -14,8 +14,8 @@ from xrlcore.errors import InputError, unknown
 from xrlcore.network.inventory import assign_fibres, reserved_slots
 from xrlcore.network.modes import Mode, noise
 from xrlcore.network.routes import Path, RouteTable
-from xrlcore.sim.bitsets import pack, unpack
-from xrlcore.sim.fit import narrowest_mode
+from xrlcore.sim.compiled.bitsets import pack, unpack
+from xrlcore.sim.compiled.fit import narrowest_mode
 from xrlcore.sim.records import FIBRE_BITS, LIGHTPATH, Array, Fabric, Words
 from xrlcore.sim.route import Route
 from xrlcore.sim.scenario import OpticalLayer

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
+from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.features import FeatureTable
-from xrlcore.sim.kernels import Decide
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.network.modes import Mode, Shortfall, Transmission
-from xrlcore.sim.fit import narrowest_mode
+from xrlcore.sim.compiled.fit import narrowest_mode
 
 
 @dataclass(frozen=True)

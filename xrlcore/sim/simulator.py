@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.network.inventory import LitLightpath
-from xrlcore.sim import kernels
+from xrlcore.sim.compiled import kernels
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network

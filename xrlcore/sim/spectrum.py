@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.jit import kernel
-from xrlcore.sim.bitsets import span, unpack
-from xrlcore.sim.fit import find_room, keep_starts, lowest_fibre
-from xrlcore.sim.kernels import hops_of, route_width
+from xrlcore.sim.compiled.bitsets import span, unpack
+from xrlcore.sim.compiled.fit import find_room, keep_starts, lowest_fibre
+from xrlcore.sim.compiled.kernels import hops_of, route_width
 from xrlcore.sim.lightpaths import Lightpath
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array, Fabric, Words

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.sim.bitsets import unpack
+from xrlcore.sim.compiled.bitsets import unpack
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.route import Route
 from xrlcore.sim.simulator import Simulator

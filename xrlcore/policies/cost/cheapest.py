@@ -16,9 +16,9 @@ from xrlcore.limits import MAX_K
 from xrlcore.policies.cost.loss import Footprint, loss, loss_by_pair
 from xrlcore.policies.cost.pair_sets import mark_affected
 from xrlcore.policies.cost.placements import PairCounts, PairTables, start_counting
-from xrlcore.sim.bitsets import ALL, leading_zeros, next_used, popcount, short_loop
-from xrlcore.sim.fit import last_start, lowest_fibre, next_start
-from xrlcore.sim.kernels import hops_of, route_width, try_route
+from xrlcore.sim.compiled.bitsets import ALL, leading_zeros, next_used, popcount, short_loop
+from xrlcore.sim.compiled.fit import last_start, lowest_fibre, next_start
+from xrlcore.sim.compiled.kernels import hops_of, route_width, try_route
 from xrlcore.sim.records import FIRST_FIT, Array, Fabric, Offer, Words
 
 UNIT = 2**24

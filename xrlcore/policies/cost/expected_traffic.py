@@ -11,7 +11,7 @@ from xrlcore.limits import MAX_ROUTES
 from xrlcore.policies.cost.pair_sets import in_blocks
 from xrlcore.policies.cost.placements import VALUE_BITS, PairTables, doubling_shifts, reaching_bits
 from xrlcore.policies.cost.simd import LANES
-from xrlcore.sim.bitsets import pack
+from xrlcore.sim.compiled.bitsets import pack
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array
 from xrlcore.sim.scenario import Scenario

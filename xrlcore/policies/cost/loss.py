@@ -34,8 +34,8 @@ from xrlcore.policies.cost.simd import (
     total,
     without,
 )
-from xrlcore.sim.bitsets import ONE, short_loop, span, trailing_zeros
-from xrlcore.sim.fit import lowest_fibre
+from xrlcore.sim.compiled.bitsets import ONE, short_loop, span, trailing_zeros
+from xrlcore.sim.compiled.fit import lowest_fibre
 from xrlcore.sim.records import Array, Words
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xrlcore.jit import inline
 from xrlcore.policies.cost.simd import LANES, Lanes, either, fill, load, store, without, zero_lanes
-from xrlcore.sim.bitsets import ONE, ZERO, short_loop, trailing_zeros
+from xrlcore.sim.compiled.bitsets import ONE, ZERO, short_loop, trailing_zeros
 from xrlcore.sim.records import Array, Words
 
 

@@ -27,7 +27,7 @@ from xrlcore.policies.cost.simd import (
     shift_down,
     store,
 )
-from xrlcore.sim.bitsets import ALL, ZERO, leading_zeros, short_loop, trailing_zeros
+from xrlcore.sim.compiled.bitsets import ALL, ZERO, leading_zeros, short_loop, trailing_zeros
 from xrlcore.sim.records import Array, Words
 
 VALUE_BITS = 12  # after the binary point

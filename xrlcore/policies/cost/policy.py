@@ -20,7 +20,7 @@ from xrlcore.policies.cost.cheapest import (
 )
 from xrlcore.policies.cost.expected_traffic import ExpectedTraffic, own_network
 from xrlcore.policies.cost.sweep import Sweep, SweepTables, fewest_lost
-from xrlcore.sim.kernels import Decide
+from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import Array, Offer
 from xrlcore.sim.route import Route

@@ -27,9 +27,9 @@ from xrlcore.policies.cost.simd import (
     subtract,
     total,
 )
-from xrlcore.sim.bitsets import pack, short_loop
-from xrlcore.sim.fit import last_start, next_start
-from xrlcore.sim.kernels import hops_of, try_route
+from xrlcore.sim.compiled.bitsets import pack, short_loop
+from xrlcore.sim.compiled.fit import last_start, next_start
+from xrlcore.sim.compiled.kernels import hops_of, try_route
 from xrlcore.sim.records import FIRST_FIT, Array, Fabric, Offer, Words
 
 _STRETCH = 16  # first slots that are ruled out together, if they can be

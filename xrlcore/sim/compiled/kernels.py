@@ -7,9 +7,15 @@ from typing import Any
 import numpy as np
 
 from xrlcore.jit import inline, kernel
-from xrlcore.sim.bitsets import free_totals, leading_zeros, short_loop, span
-from xrlcore.sim.departures import make_room, remove_first
-from xrlcore.sim.fit import find_room, free_on_any_fibre, last_start, lowest_fibre, narrowest_mode
+from xrlcore.sim.compiled.bitsets import free_totals, leading_zeros, short_loop, span
+from xrlcore.sim.compiled.departures import make_room, remove_first
+from xrlcore.sim.compiled.fit import (
+    find_room,
+    free_on_any_fibre,
+    last_start,
+    lowest_fibre,
+    narrowest_mode,
+)
 from xrlcore.sim.records import (
     ACCEPTED,
     AVG_BLOCK,

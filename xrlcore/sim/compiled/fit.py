@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from xrlcore.jit import inline
-from xrlcore.sim.bitsets import ALL, ZERO, first_fit, next_free, next_used, run_starts, short_loop
+from xrlcore.sim.compiled.bitsets import (
+    ALL,
+    ZERO,
+    first_fit,
+    next_free,
+    next_used,
+    run_starts,
+    short_loop,
+)
 from xrlcore.sim.records import Array, Words
 
 
