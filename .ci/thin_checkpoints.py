@@ -6,8 +6,8 @@ Their early checkpoints' figures stay. A step that needs those agents again retr
 from functools import partial
 from operator import contains
 
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.plan import plan
+from xrlcore.pipeline.storage import store
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.subjects import checkpoint_file
 

@@ -5,7 +5,7 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, text_of
 from xrlcore.assessment.budget import Budget
-from xrlcore.pipeline import store
+from xrlcore.pipeline.storage import store
 from xrlcore.sim.scenario import Scenario
 
 

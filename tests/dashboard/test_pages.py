@@ -5,10 +5,11 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, pictures, text_of
 from xrlcore.errors import InputError
-from xrlcore.pipeline import run_explanations, store
+from xrlcore.pipeline import run_explanations
 from xrlcore.pipeline.evidence.records import blocking_records
 from xrlcore.pipeline.run_explanations import explained_run
 from xrlcore.pipeline.runs import Run
+from xrlcore.pipeline.storage import store
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.route_table import Side, shown_routes
 from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query

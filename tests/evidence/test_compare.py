@@ -11,13 +11,13 @@ import pytest
 from support.networks import topology_of
 from support.pages import finish, text_of
 from support.studies import InlineWorkers, grid_search
-from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.blocking import blocking_of
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps.table import LOADS, SCORE
+from xrlcore.pipeline.storage import store
 from xrlcore.pipeline.study import Study
 from xrlcore.plots.export import to_latex
 from xrlcore.report.parts import Table

@@ -10,9 +10,9 @@ import pytest
 
 from support.studies import FORMAT_1, files_of
 from xrlcore.errors import StudyError
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs
-from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 
 HARMS = {

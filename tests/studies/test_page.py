@@ -6,11 +6,11 @@ import pytest
 
 from support.pages import text_of
 from support.studies import files_of, until
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs, proposal
 from xrlcore.pipeline.execution.status import Journal, Status
-from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.settings import OPTIONS, QUICK, StudySettings
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 
 

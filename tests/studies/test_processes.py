@@ -13,13 +13,13 @@ import pytest
 from support.studies import InlineWorkers, files_of, until
 from xrlcore.errors import InputError, StudyError
 from xrlcore.locations import shipped
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution import jobs
 from xrlcore.pipeline.execution.proposal import Proposal
 from xrlcore.pipeline.execution.run_study import run_study
 from xrlcore.pipeline.execution.status import Journal, Status, read_entry
 from xrlcore.pipeline.execution.workers import LocalWorkers
 from xrlcore.pipeline.settings import QUICK, StudySettings
+from xrlcore.pipeline.storage import store
 from xrlcore.pipeline.study import Study
 
 ENDLESS = StudySettings(variants=(), requests=10**10)

@@ -6,11 +6,11 @@ import pytest
 
 from support.studies import BUDGET, SCENARIO, InlineWorkers, files_of, grid_search
 from xrlcore.errors import InputError, StudyError
-from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import study_results
 from xrlcore.pipeline.execution.run_study import run_study
-from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.methods import TUNED
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.registry import VARIANTS
 

@@ -59,7 +59,7 @@ def study_command(name: str) -> Callable[..., None]:
         **given: Any,
     ) -> None:
         from xrlcore.pipeline.execution.run_study import prepare, run_study
-        from xrlcore.pipeline.locate import output_folder
+        from xrlcore.pipeline.storage.locate import output_folder
 
         changes = {
             key: _split(value) if isinstance(value, list) else value

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from xrlcore.errors import InputError
 from xrlcore.inputs.sources import is_file
 from xrlcore.locations import shipped
-from xrlcore.pipeline.locate import as_argument, find_study
-from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.storage.locate import as_argument, find_study
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 from xrlcore.sim.presets import PRESETS, load_scenario, named_files, parse_overrides
 from xrlcore.sim.scenario import Scenario

@@ -18,8 +18,8 @@ from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_SEED
 from xrlcore.locations import shipped
 from xrlcore.pipeline import run_inputs
-from xrlcore.pipeline.locate import as_argument, find_study
-from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.storage.locate import as_argument, find_study
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.own_code import DEFINED_IN
 from xrlcore.policies.registry import HEURISTICS, PolicyKind, PolicyName, kind_of

@@ -18,9 +18,9 @@ from safetensors import SafetensorError
 
 from xrlcore.errors import InputError, StudyError, check_type, unknown
 from xrlcore.locations import study_folders
-from xrlcore.pipeline.locate import find_study
-from xrlcore.pipeline.manifest import MANIFEST, checksum, read_manifest
 from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.storage.locate import find_study
+from xrlcore.pipeline.storage.manifest import MANIFEST, checksum, read_manifest
 from xrlcore.pipeline.task import Subject
 from xrlcore.policies.registry import HEURISTICS, PolicyName
 from xrlcore.sim.features import FeatureTable

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from xrlcore.pipeline.format_1 import is_implied
-from xrlcore.pipeline.keys import step_key
+from xrlcore.pipeline.storage.format_1 import is_implied
+from xrlcore.pipeline.storage.keys import step_key
 from xrlcore.policies.registry import PolicyKind, PolicyName
 from xrlcore.sim.scenario import Scenario
 

@@ -18,14 +18,14 @@ from typing import Any, Literal
 from xrlcore.errors import InputError, StudyError
 from xrlcore.limits import MAX_JOBS
 from xrlcore.locations import shipped, study_folders
-from xrlcore.pipeline import store
 from xrlcore.pipeline.evidence.records import Record, curve_records
 from xrlcore.pipeline.execution.status import PROGRESS, Journal, Status, ask_to_stop, read_entry
-from xrlcore.pipeline.locate import as_argument
-from xrlcore.pipeline.manifest import MANIFEST, NewerFormat
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import STEPS
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.locate import as_argument
+from xrlcore.pipeline.storage.manifest import MANIFEST, NewerFormat
 from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.text import plural
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from xrlcore.errors import InputError
 from xrlcore.locations import study_folders, user_folder
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.jobs import check_room, look, resume
 from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import OPTIONS, StudySettings
+from xrlcore.pipeline.storage import store
 from xrlcore.policies.registry import first_fit_heuristics
 from xrlcore.shell import command_line
 from xrlcore.threads import core_count

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from xrlcore.errors import InputError, StudyError, check_type, unknown
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.own_policies import (
     Functions,
     given_policies,
@@ -22,11 +21,12 @@ from xrlcore.pipeline.execution.plan import plan
 from xrlcore.pipeline.execution.schedule import Schedule
 from xrlcore.pipeline.execution.status import Journal, Status
 from xrlcore.pipeline.execution.workers import LocalWorkers, Workers
-from xrlcore.pipeline.locate import output_folder
-from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps.table import step_names
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.locate import output_folder
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Task
 from xrlcore.shell import command_line

@@ -10,11 +10,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from xrlcore.errors import StudyError
-from xrlcore.pipeline import store
 from xrlcore.pipeline.execution.plan import chain_seconds
 from xrlcore.pipeline.execution.status import Journal, Status
 from xrlcore.pipeline.execution.workers import Workers
-from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.storage import store
+from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.study import Result
 from xrlcore.pipeline.task import Task
 

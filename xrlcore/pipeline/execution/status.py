@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from xrlcore.errors import InputError, StudyError, describe
 from xrlcore.files import write_atomically
-from xrlcore.pipeline.manifest import checksum
+from xrlcore.pipeline.storage.manifest import checksum
 
 PROGRESS = ".xrl-progress"
 _ENTRY, _CANCEL, _TRACEBACK = "status.json", "cancel", "traceback.txt"

@@ -11,10 +11,10 @@ from xrlcore.errors import InputError, quote, unknown, whole_number
 from xrlcore.files import replacing, write_atomically
 from xrlcore.locations import shipped
 from xrlcore.network.readers import NAMES
-from xrlcore.pipeline.locate import find_study
-from xrlcore.pipeline.manifest import MANIFEST
 from xrlcore.pipeline.runs import Run
-from xrlcore.pipeline.store import create_study, locked, new_study_folder
+from xrlcore.pipeline.storage.locate import find_study
+from xrlcore.pipeline.storage.manifest import MANIFEST
+from xrlcore.pipeline.storage.store import create_study, locked, new_study_folder
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.neural import NeuralPolicy
 from xrlcore.policies.registry import AGENTS, HEURISTICS, PolicyName

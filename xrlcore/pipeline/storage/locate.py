@@ -5,7 +5,7 @@ from pathlib import Path
 
 from xrlcore.errors import InputError
 from xrlcore.locations import shipped, user_folder
-from xrlcore.pipeline.manifest import MANIFEST
+from xrlcore.pipeline.storage.manifest import MANIFEST
 
 
 def find_study(where: str | Path) -> Path | None:

@@ -17,8 +17,8 @@ from xrlcore.errors import StudyError
 from xrlcore.files import partial_name, replacing, write_atomically
 from xrlcore.locations import study_folders, user_folder
 from xrlcore.network.readers import NAMES
-from xrlcore.pipeline.manifest import MANIFEST, Manifest, checksum
 from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.storage.manifest import MANIFEST, Manifest, checksum
 from xrlcore.pipeline.study import CHECKSUMS, EARLIER, Result, Study, owner_of
 from xrlcore.pipeline.task import Files, Task, to_json
 from xrlcore.sim.features import FeatureTable

@@ -10,8 +10,8 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from xrlcore.errors import StudyError, from_validation
-from xrlcore.pipeline import format_1
 from xrlcore.pipeline.settings import StudySettings
+from xrlcore.pipeline.storage import format_1
 from xrlcore.sim.scenario import Scenario
 
 FORMAT = 2

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from importlib import resources
 from typing import Any
 
-from xrlcore.pipeline.keys import step_key
+from xrlcore.pipeline.storage.keys import step_key
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.scenario import Scenario
 
