@@ -70,8 +70,8 @@ def show_figures(study: Study | None) -> None:
 def show_rejection() -> None:
     """The next rejection of the viewer's run, on the map."""
     from ui.verdict import verdict_lines
-    from xrlcore.plots.live_view import route_map
-    from xrlcore.plots.route_table import Side
+    from xrlcore.plots.pictures.live_view import route_map
+    from xrlcore.plots.pictures.route_table import Side
 
     moment = state.moment()
     number = run.replay().find(moment.number, within=_NEAR)

@@ -6,8 +6,8 @@ from ui import changes, fields, show, state, transport
 from ui.run_bar import run_bar, say_if_beaten
 from xrlcore import serving
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots.live_view import live_view
-from xrlcore.plots.route_table import Side
+from xrlcore.plots.pictures.live_view import live_view
+from xrlcore.plots.pictures.route_table import Side
 from xrlcore.serving import Place
 from xrlcore.sim.replay import next_disagreement
 

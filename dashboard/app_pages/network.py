@@ -8,8 +8,8 @@ from ui.own_network import notes, own_network, template_downloads
 from ui.run_bar import run_bar
 from xrlcore.limits import MAX_BIT_RATE
 from xrlcore.network.readers import NAMES, read_topology
-from xrlcore.plots.explorer import explorer
-from xrlcore.plots.spectrum import MOST_INVENTORY_LINKS, inventory_heatmap
+from xrlcore.plots.pictures.explorer import explorer
+from xrlcore.plots.pictures.spectrum import MOST_INVENTORY_LINKS, inventory_heatmap
 from xrlcore.plots.theme import route_colour
 from xrlcore.report.network import GSNR_COLUMN, link_table, route_table
 from xrlcore.sim.facts import describe, real_network_facts, scenario_facts

@@ -23,7 +23,7 @@ from xrlcore.pipeline.own_data.form import (
     traffic_choices,
 )
 from xrlcore.pipeline.own_data.preview import Preview, all_notes, own_topology, preview
-from xrlcore.plots.network_map import network_map
+from xrlcore.plots.pictures.network_map import network_map
 from xrlcore.serving import Place
 from xrlcore.sim.facts import describe
 from xrlcore.sim.load_search import HIGHEST_BLOCKING, LOWEST_BLOCKING

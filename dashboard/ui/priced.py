@@ -7,7 +7,7 @@ import streamlit as st
 from ui import fields, show
 from xrlcore.diagnosis.costs import Costs, costs_of
 from xrlcore.diagnosis.text.costs import amount, option_label
-from xrlcore.plots.curves import curve_charts, summary
+from xrlcore.plots.charts.curves import curve_charts, summary
 from xrlcore.policies.cost.priced import Priced
 from xrlcore.report.why.reasons import by_cost
 from xrlcore.sim.policy import Policy

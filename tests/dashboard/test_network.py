@@ -8,8 +8,8 @@ from support.pages import finish, open_page, pictures, text_of
 from xrlcore.network.readers import read_topology
 from xrlcore.network.tables.templates import TEMPLATES
 from xrlcore.pipeline.study import Study
-from xrlcore.plots.explorer import explorer
 from xrlcore.plots.export import to_csv
+from xrlcore.plots.pictures.explorer import explorer
 from xrlcore.report.network import link_table
 from xrlcore.sim.presets import load_scenario
 

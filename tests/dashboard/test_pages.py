@@ -11,7 +11,7 @@ from xrlcore.pipeline.run_explanations import explained_run
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.storage import store
 from xrlcore.pipeline.study import Study
-from xrlcore.plots.route_table import Side, shown_routes
+from xrlcore.plots.pictures.route_table import Side, shown_routes
 from xrlcore.serving import SERVED_VARIABLE, Place, Served, from_query, is_loopback, to_query
 from xrlcore.sim.interventions import Intervention
 from xrlcore.sim.scenario import Scenario

@@ -7,9 +7,9 @@ import pytest
 
 from support.plain_network import real_scenario
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots import lightpath_bars, spectrum
-from xrlcore.plots.live_view import live_view
-from xrlcore.plots.route_table import Side
+from xrlcore.plots.pictures import lightpath_bars, spectrum
+from xrlcore.plots.pictures.live_view import live_view
+from xrlcore.plots.pictures.route_table import Side
 
 
 def cells(markup):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.plots.cost_charts import options_chart, parts_chart
-from xrlcore.plots.curves import curve_charts
+from xrlcore.plots.charts.cost_charts import options_chart, parts_chart
+from xrlcore.plots.charts.curves import curve_charts
 from xrlcore.plots.export import chart_data
-from xrlcore.plots.route_table import Side, route_table, shown_routes
+from xrlcore.plots.pictures.route_table import Side, route_table, shown_routes
 from xrlcore.policies.cost.policy import Mscl
 from xrlcore.policies.cost.priced import Priced, starting_parameters
 from xrlcore.report.why.reasons import by_cost

@@ -15,10 +15,10 @@ from markupsafe import Markup
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.obstacles.causes import RouteCheck, check_route
 from xrlcore.diagnosis.text.labels import path_label, place_label
-from xrlcore.plots.lightpath_bars import lightpath_titles
-from xrlcore.plots.network_map import DrawnRoute, network_map
-from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import axis_ticks, link_use
+from xrlcore.plots.pictures.lightpath_bars import lightpath_titles
+from xrlcore.plots.pictures.network_map import DrawnRoute, network_map
+from xrlcore.plots.pictures.picture import draw
+from xrlcore.plots.pictures.spectrum import axis_ticks, link_use
 from xrlcore.plots.theme import VERDICT_COLOURS, route_colour
 from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.lightpaths import Lightpath

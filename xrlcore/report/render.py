@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from xrlcore.plots.export import to_svg
-from xrlcore.plots.picture import templates
+from xrlcore.plots.pictures.picture import templates
 from xrlcore.report.parts import Chart, Drawing, Item, Table
 
 

@@ -11,7 +11,7 @@ from xrlcore.attribution import captions
 from xrlcore.attribution.explanations import Pushes, own_pushes
 from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots.attribution import feature_pushes, force_plot, waterfall
+from xrlcore.plots.charts.attribution import feature_pushes, force_plot, waterfall
 from xrlcore.report.why.details import link_shares
 from xrlcore.serving import Place
 from xrlcore.sim.features import action_labels

@@ -96,7 +96,7 @@ def _watch(folder: Path) -> None:
     for failure in job.status.failures if job.status else ():
         st.markdown(f":red[{escape_markdown(failure)}]")
     if curves := job.curves():
-        from xrlcore.plots.training import training_chart
+        from xrlcore.plots.charts.training import training_chart
 
         caption = "Lower is better. In training, PPO agents also try routes that they rate less."
         show.chart(training_chart(curves), caption, f"training_{job.name}")

@@ -10,7 +10,7 @@ from xrlcore.diagnosis.demands import network_changes, with_demand
 from xrlcore.diagnosis.headroom import Headroom, headroom
 from xrlcore.diagnosis.text.headroom import METHOD, headroom_rows, headroom_sentence
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots.headroom import MOST_NODES, headroom_map
+from xrlcore.plots.pictures.headroom import MOST_NODES, headroom_map
 from xrlcore.text import escape_markdown
 
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from xrlcore.assessment.upgrades.plan import Plan
 from xrlcore.assessment.upgrades.text import cost_text, plan_method, plan_sentence
-from xrlcore.plots.network_map import network_map
+from xrlcore.plots.pictures.network_map import network_map
 from xrlcore.report.parts import Drawing, Part, Section, Table
 from xrlcore.text import bounds, percent
 

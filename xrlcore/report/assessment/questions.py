@@ -13,7 +13,7 @@ from xrlcore.assessment.findings import Finding, worst_first
 from xrlcore.assessment.trials import USUAL, Condition
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.runs import Run
-from xrlcore.plots import assessment as plots
+from xrlcore.plots.charts import assessment as plots
 from xrlcore.report.parts import Drawing, Part, Section, Table
 from xrlcore.report.render import render
 from xrlcore.text import bounds, percent, some

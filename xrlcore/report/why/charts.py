@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def link_forces(obstacles: Obstacles) -> alt.LayerChart:
-    from xrlcore.plots.attribution import force_plot, pushes
+    from xrlcore.plots.charts.attribution import force_plot, pushes
 
     shares, label = obstacles.shares.by_link, obstacles.network.topology.link_label
     links = sorted(shares, key=lambda link: link != obstacles.focus.link)
@@ -27,36 +27,36 @@ def link_forces(obstacles: Obstacles) -> alt.LayerChart:
 
 
 def feature_forces(moment: Moment, base: float, values: Array, axis: str) -> alt.LayerChart:
-    from xrlcore.plots.attribution import feature_pushes, force_plot
+    from xrlcore.plots.charts.attribution import feature_pushes, force_plot
 
     return force_plot(base, feature_pushes(moment, values), axis)
 
 
 def feature_waterfall(moment: Moment, base: float, values: Array, axis: str) -> alt.LayerChart:
-    from xrlcore.plots.attribution import feature_pushes, waterfall
+    from xrlcore.plots.charts.attribution import feature_pushes, waterfall
 
     return waterfall(base, feature_pushes(moment, values), axis)
 
 
 def route_pushes(reasons: Reasons) -> alt.LayerChart:
-    from xrlcore.plots.effects import reasons_chart
+    from xrlcore.plots.charts.effects import reasons_chart
 
     return reasons_chart(reasons)
 
 
 def fork(found: Fork, k: int) -> alt.LayerChart:
-    from xrlcore.plots.effects import fork_chart
+    from xrlcore.plots.charts.effects import fork_chart
 
     return fork_chart(found, k)
 
 
 def option_costs(costs: Costs) -> alt.LayerChart:
-    from xrlcore.plots.cost_charts import options_chart
+    from xrlcore.plots.charts.cost_charts import options_chart
 
     return options_chart(costs)
 
 
 def cost_differences(costs: Costs, other: Option) -> alt.Chart:
-    from xrlcore.plots.cost_charts import parts_chart
+    from xrlcore.plots.charts.cost_charts import parts_chart
 
     return parts_chart(costs, other)

@@ -15,7 +15,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.rivals import standings
 from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import MATURITY, SCORE, TRAIN
-from xrlcore.plots.compare import Measure, blocked, grid, lines, stacked
+from xrlcore.plots.charts.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
 from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS
 from xrlcore.report.parts import Chart, Section, Table

@@ -8,7 +8,7 @@ import pandas as pd
 from xrlcore.pipeline.evidence import importance as sizes
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.table import EXPLAIN, SHAPLEY
-from xrlcore.plots.compare import Measure, grouped_bars
+from xrlcore.plots.charts.compare import Measure, grouped_bars
 from xrlcore.report.parts import Chart, Section
 from xrlcore.report.study.choices import Choices, waiting
 from xrlcore.sim.records import Array

@@ -14,7 +14,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.agents import FOREST, Agent, Stage, final_stage
 from xrlcore.pipeline.evidence.paper.claims import fold_values
 from xrlcore.pipeline.run_explanations import ON_DEMAND, explanations
-from xrlcore.plots.compare import Measure, grouped_bars
+from xrlcore.plots.charts.compare import Measure, grouped_bars
 from xrlcore.plots.summary import beeswarm
 from xrlcore.policies.registry import PolicyName
 from xrlcore.progress import Progress, part

@@ -18,7 +18,7 @@ from xrlcore.pipeline.evidence.rivals import (
 )
 from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
 from xrlcore.pipeline.steps.table import LOADS, SCORE, TRAIN
-from xrlcore.plots.compare import Measure, blocked, dots, lines
+from xrlcore.plots.charts.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import ANY_SLOT, HEURISTICS
 from xrlcore.report.parts import Chart, Part, Section, Table
 from xrlcore.report.study.choices import HOW_TO_RUN, Choices, waiting

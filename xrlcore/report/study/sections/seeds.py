@@ -7,7 +7,7 @@ import pandas as pd
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.seeds import Contrast, contrasts
 from xrlcore.pipeline.steps.table import SCORE
-from xrlcore.plots.compare import Measure, strips
+from xrlcore.plots.charts.compare import Measure, strips
 from xrlcore.plots.theme import NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.study.choices import Choices

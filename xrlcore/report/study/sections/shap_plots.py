@@ -11,7 +11,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.run_explanations import of_subject
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study, subjects_of
-from xrlcore.plots import curves
+from xrlcore.plots.charts import curves
 from xrlcore.plots.summary import beeswarm, link_swarm
 from xrlcore.policies.cost.priced import Priced
 from xrlcore.report.parts import Chart, Section

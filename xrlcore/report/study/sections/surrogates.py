@@ -15,7 +15,7 @@ from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.paper.claims import fold_values
 from xrlcore.pipeline.evidence.trust import AGREEMENT, FEW, Trust, trust
 from xrlcore.pipeline.steps.table import CHECKS, FIT
-from xrlcore.plots.compare import Measure, grid, lines
+from xrlcore.plots.charts.compare import Measure, grid, lines
 from xrlcore.plots.theme import AWAY, NEUTRAL, TOWARDS
 from xrlcore.report.parts import Chart, Part, Section, Table
 from xrlcore.report.study.choices import TARGET_MEANINGS, Choices, waiting

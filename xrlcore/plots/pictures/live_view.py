@@ -15,10 +15,10 @@ from markupsafe import Markup
 from xrlcore.diagnosis.congestion import Congestion, no_room_share
 from xrlcore.diagnosis.text.labels import pair_label, path_label
 from xrlcore.diagnosis.text.verdict import verdict_of
-from xrlcore.plots.network_map import DrawnRoute, network_map
-from xrlcore.plots.picture import draw
-from xrlcore.plots.route_table import ShownRoute, Side, route_table, shown_routes
-from xrlcore.plots.spectrum import link_use, shown_links, spectrum_heatmap
+from xrlcore.plots.pictures.network_map import DrawnRoute, network_map
+from xrlcore.plots.pictures.picture import draw
+from xrlcore.plots.pictures.route_table import ShownRoute, Side, route_table, shown_routes
+from xrlcore.plots.pictures.spectrum import link_use, shown_links, spectrum_heatmap
 from xrlcore.plots.theme import NEUTRAL
 from xrlcore.sim.records import VERDICTS
 from xrlcore.sim.traffic import PoissonTraffic

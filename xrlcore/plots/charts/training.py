@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from xrlcore.plots.compare import Measure, blocked, lines
+from xrlcore.plots.charts.compare import Measure, blocked, lines
 
 
 def training_chart(points: Sequence[Mapping[str, Any]]) -> alt.LayerChart:

@@ -59,7 +59,7 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
         graph.add_edge(link.a, link.b, arrows="", title=about, label=length if is_written else "")
     # pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML.
     graph.templateEnv.loader = ChoiceLoader(
-        [PackageLoader("xrlcore.plots"), PackageLoader("pyvis")]
+        [PackageLoader("xrlcore.plots.pictures"), PackageLoader("pyvis")]
     )
     graph.path = "explorer.html"
     return str(graph.generate_html())

@@ -13,8 +13,8 @@ from markupsafe import Markup
 from xrlcore.diagnosis.costs import costs_of
 from xrlcore.diagnosis.obstacles.causes import CAUSES, RouteCheck, check_routes
 from xrlcore.diagnosis.text.labels import mode_label, pair_label, path_label
-from xrlcore.plots.picture import draw
-from xrlcore.plots.spectrum import free_strip
+from xrlcore.plots.pictures.picture import draw
+from xrlcore.plots.pictures.spectrum import free_strip
 from xrlcore.plots.theme import route_colour
 from xrlcore.policies.cost.policy import CostPolicy
 from xrlcore.sim.compiled.bitsets import free_blocks

@@ -23,8 +23,8 @@ class Picture(Markup):
 
 
 def draw(template: str, **values: Any) -> Markup:
-    """Fill one of `plots/templates`. Every value that is not `Markup` is escaped."""
-    return Picture(templates("xrlcore.plots").get_template(template).render(**values))
+    """Fill one of `templates/`. Every value that is not `Markup` is escaped."""
+    return Picture(templates("xrlcore.plots.pictures").get_template(template).render(**values))
 
 
 @cache

@@ -10,8 +10,8 @@ import numpy as np
 from markupsafe import Markup
 
 from xrlcore.diagnosis.costs import link_prices
-from xrlcore.plots.lightpath_bars import Lanes, bars, lightpath_bars
-from xrlcore.plots.picture import draw
+from xrlcore.plots.pictures.lightpath_bars import Lanes, bars, lightpath_bars
+from xrlcore.plots.pictures.picture import draw
 from xrlcore.sim.compiled.bitsets import free_blocks
 from xrlcore.sim.network import Network
 from xrlcore.sim.records import Array

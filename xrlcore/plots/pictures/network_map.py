@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
-from xrlcore.plots.picture import draw
+from xrlcore.plots.pictures.picture import draw
 from xrlcore.plots.theme import INK
 
 WIDTH, HEIGHT = 600, 340

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from xrlcore.diagnosis.headroom import Headroom
-from xrlcore.plots.picture import draw
+from xrlcore.plots.pictures.picture import draw
 
 MOST_NODES = 26  # more columns than this cannot be read
 
