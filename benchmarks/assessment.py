@@ -9,14 +9,11 @@ from xrlcore import Heuristic, Run, evaluate, plan
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.sim.scenario import Scenario
 
-# Another seed than 0 makes a shipped agent's assessment run afresh.
 COMMANDS = (
-    "assess operator --policy masked",
-    "assess operator --policy masked --seed 1",
-    "plan operator --policy masked --seed 1",
-    "plan operator --policy masked --seed 1 --target 0.1%",
-    "assess germany50 --policy ksp-ff",
-    "plan germany50 --policy ksp-ff --target 0.1%",
+    "assess operator --policy masked",  # kept in the study
+    "plan operator --policy masked --target 0.1%",
+    "assess germany50 --policy ff-ksp",
+    "plan germany50 --policy ff-ksp --target 0.1%",
 )
 _ENDS = (0, 1), (1, 2), (2, 3), (3, 4), (4, 0), (0, 2)
 _NETWORKS, _TARGET = 20, 0.03

@@ -15,9 +15,24 @@ from playwright.sync_api import Error
 
 from benchmarks.measure import heading, row, seconds
 from support.browser import chromium, free_port, open_tab, serve, settle
+from xrlcore import Run
+from xrlcore.locations import cache_folder
 
-PAGES = ("Home", "Live", "Why", "Compare", "Explain", "Network", "Studies")
+PAGES = ("Home", "Live", "Why", "Assess", "Compare", "Explain", "Network", "Studies")
 STEPS = 60
+_CHART = '[data-testid="stVegaLiteChart"] :is(.marks, canvas)'
+# An address, what shows that its answer has come, and its scenario's slots and load.
+ANSWERS = {
+    "*Why*: remedies": ("why?request={rejected}", "text=Try it", 320, 560),
+    "*Why*: blame in the long run": ("why?request={rejected}", "text=long run it", 320, 561),
+    "*Why*: headroom on `carrier`": ("why?scenario=carrier&view=headroom", "td", 384, 180),
+    "*Explain*: link shares": ("explain?plot=link", _CHART, 320, 562),
+    "*Explain*: own Shapley values": ("explain?plot=feature", _CHART, 320, 563),
+    "*Assess*: the first findings": ("assess?view=findings", "text=Does it meet", 320, 564),
+    "*Assess*: all findings": ("assess?view=findings", "text=or more fibre?", 320, 565),
+    "*Assess*: what to buy": ("assess?view=what-to-buy", "h5", 320, 566),
+}
+_ABANDONED = 6  # seconds after which the server drops work that nobody watches
 
 # Clicks Step, and resolves in the frame after the one in which the picture changed.
 _CLICK_TO_PAINT = """async picture => {
@@ -116,6 +131,34 @@ def _ten_viewers(browser: Any, address: str, server: psutil.Process) -> None:
         assert f"seed={seed}&request={5003 + 100 * seed}" in tab.url, tab.url
         tab.context.close()
     row("Ten viewers, each on its own seed", f"server {_megabytes(server)}")
+
+
+def _answer(browser: Any, address: str, job: str, scale: int) -> str:
+    """Each job has a load of its own, so that it finds nothing worked out by another."""
+    page, answer, slots, load = ANSWERS[job]
+    overrides = f"slots={slots * scale}", f"load={load * scale}"
+    if "{rejected}" in page:
+        replay = Run(overrides=overrides).replay()
+        page = page.format(rejected=replay.find(replay.warm_up))
+    tab, started = open_tab(browser), time.perf_counter()
+    tab.goto(f"{address}/{page}" + "".join(f"&set={pair}" for pair in overrides))
+    tab.locator(answer).first.wait_for(timeout=600_000)
+    took = time.perf_counter() - started
+    tab.context.close()
+    time.sleep(_ABANDONED)
+    return seconds(took)
+
+
+def answers() -> None:
+    heading("Answers at a new load", ["From the address", "Usual size", "Ten times the size"])
+    with chromium() as browser, tempfile.TemporaryDirectory() as cache:
+        Path(cache, "kernels").symlink_to(cache_folder() / "kernels")
+        with serve(env=os.environ | {"XRL_CACHE": cache}, stderr=subprocess.DEVNULL) as server:
+            tab = open_tab(browser)
+            tab.goto(f"{server[0]}/explain")  # the server loads its libraries
+            settle(tab)
+            for job in ANSWERS:
+                row(job, *(_answer(browser, server[0], job, scale) for scale in (1, 10)))
 
 
 def main(play: float) -> None:

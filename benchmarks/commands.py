@@ -11,7 +11,9 @@ import psutil
 
 from benchmarks.measure import heading, row, run_python, seconds
 
-# {n} is the size, and {out} a scratch folder.
+# {n} is the size, {load} a load that grows with it, and {out} a scratch folder.
+_SIZED = "--set slots={n} --set load={load}"
+_LONG = 15  # seconds; a command that takes longer is run only once
 COMMANDS = {
     "--help": 0,
     "results operator": 0,
@@ -23,14 +25,25 @@ COMMANDS = {
     "why operator --policy masked --request {n}": 100_000,
     "why deeprmsa --policy priced --request {n}": 100_000,
     "why operator --policy ksp-ff --set load=700 --set k={n} --request 5004": 10,
-    "why carrier --demand Hamburg München 400": 0,
-    "headroom carrier": 0,
+    "simulate carrier --policy masked --requests {n}": 200_000,
+    "simulate germany50 --policy ksp-ff-hops --requests {n}": 1_000_000,
+    "why carrier --demand Hamburg München 400 --set slots={n}": 384,
+    "headroom carrier --set slots={n}": 384,
+    f"assess operator --policy masked {_SIZED}": 320,
+    f"plan operator --policy masked {_SIZED}": 320,
     "report operator --out {out}/report.html": 0,
+    "report paper --figures {out}/figures": 0,
 }
 
 
-def _time(*arguments: str, repeats: int = 2) -> tuple[str, str]:
-    best = min(run_python(*arguments) for _ in range(repeats))
+def _filled(command: str, size: int, out: str) -> str:
+    return command.format(n=size, load=1.75 * size, out=shlex.quote(out))
+
+
+def _time(*arguments: str) -> tuple[str, str]:
+    best = run_python(*arguments)
+    if best.seconds < _LONG:
+        best = min(best, run_python(*arguments))
     return seconds(best.seconds), f"{best.megabytes:.0f}"
 
 
@@ -41,9 +54,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         for command, size in COMMANDS.items():
             sizes = (size, 10 * size) if size else (0,)
-            words = (shlex.split(command.format(n=n, out=shlex.quote(out))) for n in sizes)
+            words = (shlex.split(_filled(command, n, out)) for n in sizes)
             times, peaks = zip(*(_time("-m", "xrlcore", *line) for line in words), strict=True)
-            shown = command.replace("{out}/", "").format(n="N")
+            shown = command.replace("{out}/", "").format(n="N", load="1.75N")
             count, at_ten_times = (f"{size:,}", times[1]) if size else ("", "")
             row(f"`xrl {shown}`", count, times[0], at_ten_times, ", ".join(peaks))
 

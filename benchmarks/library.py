@@ -1,6 +1,7 @@
 """Each feature from Python, at its usual size and at ten times it. A case gets its own process."""
 
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -66,21 +67,31 @@ def _gym_step(scale: int) -> str:
     return rate(50_000 / best_time(lambda: [env.step(n % 2)[1] for n in range(50_000)]))
 
 
-def _train(scale: int) -> str:
-    from xrlcore import load_scenario
+def busiest_link(batch: Any) -> dict[str, Any]:
+    """The extra feature of docs/variants.md."""
+    return {"busiest link": (batch.crosses * batch.use[:, None]).max(axis=2)}
+
+
+def _train(scale: int, recipe: str = "tuned", steps: int = 2**20, features: Any = None) -> str:
+    from xrlcore import Variant, load_scenario
+    from xrlcore.envs.episodes import ready_variant
     from xrlcore.pipeline.execution.plan import tasks_of
     from xrlcore.pipeline.settings import StudySettings
     from xrlcore.pipeline.steps.train_ppo import train
     from xrlcore.pipeline.task import Subject, Work
 
+    if scale == 0 and (recipe != "tuned" or features):
+        return ""
     if scale == 0:
         from sb3_contrib import MaskablePPO
 
         from xrlcore.envs.gym_env import RmsaEnv
 
         return rate(4096 / best_time(lambda: MaskablePPO("MlpPolicy", RmsaEnv()).learn(4096), 1))
-    scenario, steps = load_scenario("operator", slots=320 * scale, load=500 * scale), 2**20
-    task = tasks_of(Subject("masked", 0), scenario, StudySettings(steps=steps))["train"]
+    scenario = load_scenario("operator", slots=320 * scale, load=500 * scale)
+    variant = ready_variant(Variant("timed", base="masked", features=features), scenario)
+    settings = StudySettings(variants=[variant], recipe=recipe, steps=steps)
+    task = tasks_of(Subject("timed", 0), scenario, settings)["train"]
     return rate(steps / best_time(lambda: train(Work(task)), 2))
 
 
@@ -153,6 +164,17 @@ def _tree_shap(scale: int) -> str:
     return rate(len(rows) / best_time(lambda: found.surrogate.shap(rows), 2))
 
 
+def _assess(scale: int, question: str) -> str:
+    import xrlcore
+
+    if scale == 0:
+        return ""
+    run = xrlcore.Run(overrides=[f"slots={320 * scale}", f"load={560 * scale}"])
+    started = time.process_time()
+    getattr(xrlcore, question)(run)
+    return seconds(time.process_time() - started)
+
+
 def _seek(scale: int) -> str:
     from xrlcore import Run
 
@@ -196,12 +218,23 @@ CASES: dict[str, tuple[str, Case]] = {
     },
     "One Gymnasium env, `step`": ("slots, load", _gym_step),
     "MaskablePPO training steps": ("slots, load", _train),
+    "The same, `per-route`": ("slots, load", partial(_train, recipe="per-route")),
+    "The same, `optical-rl-gym`": (
+        "slots, load",
+        partial(_train, recipe="optical-rl-gym", steps=2**13),
+    ),
+    "The same, with an extra feature": (
+        "slots, load",
+        partial(_train, steps=2**18, features=busiest_link),
+    ),
     "Collect rows": ("rows", _collect),
     "Search and fit three families, 15,000 rows": ("rows", _fit),
     "Own Shapley rows, `operator`": ("rows", lambda s: _own_shapley(s, "operator")),
     "Own Shapley rows, `paper`": ("rows", lambda s: _own_shapley(s, "paper")),
     "Link shares of 400 rejections": ("rejections", _link_shares),
     "TreeSHAP rows, every class": ("rows", _tree_shap),
+    "`assess` of `masked`, CPU time": ("slots, load", partial(_assess, question="assess")),
+    "`plan` to 1%, CPU time": ("slots, load", partial(_assess, question="plan")),
     "Open request 1,000,000, then its neighbour": ("requests", _seek),
 }
 
