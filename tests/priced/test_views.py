@@ -16,6 +16,10 @@ from xrlcore.sim.traffic import PoissonTraffic
 SCENARIO = load_scenario("deeprmsa", load=400)
 
 
+def rejecting(costs):
+    return next(option for option in costs.options if not option.is_placement)
+
+
 def agent(scenario=SCENARIO):
     changes = {"worth": np.array([1.8]), "price": np.array([2.0, -1, 2])}
     return Priced("priced", scenario, starting_parameters(scenario) | changes)
@@ -45,7 +49,7 @@ def test_the_live_table_gives_costs_in_place_of_probabilities():
         f"<td>{moment.slot}</td>" in table.partition('<tr class="chosen"')[2].partition("</tr>")[0]
     )
     assert f">{costs.cost(costs.chosen):,.1f} ◀<" in table
-    assert f">{costs.cost(costs.rejecting):,.1f}<" in table
+    assert f">{costs.cost(rejecting(costs)):,.1f}<" in table
 
 
 def test_the_price_curve_is_the_agents():
@@ -71,7 +75,7 @@ def test_the_answer_comes_first(build, verdict, opening):
 def test_the_choice_can_be_compared_with_rejecting():
     costs = costs_of(first(agent(), "accepted"))
     assert "runner" in by_cost(costs).answer
-    section = by_cost(costs, costs.options.index(costs.rejecting))
+    section = by_cost(costs, costs.options.index(rejecting(costs)))
     assert "rejecting would have cost" in section.answer
     assert "Rejecting" in section.parts[-1].rows[0]
 

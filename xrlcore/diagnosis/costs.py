@@ -63,10 +63,6 @@ class Costs:
         return self.options[1] if len(self.options) > 1 else None
 
     @property
-    def rejecting(self) -> Option | None:
-        return next((option for option in self.options if not option.is_placement), None)
-
-    @property
     def contenders(self) -> list[Option]:
         """The cheapest few. Rejecting is left out where it would dwarf the others."""
         dearest = max((option.exact for option in self.options if option.is_placement), default=0)

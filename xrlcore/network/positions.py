@@ -11,7 +11,7 @@ Points = NDArray[np.float64]
 
 
 @lru_cache(maxsize=16)
-def node_positions(topology: Topology, width: float = 560, height: float = 300) -> Points:
+def node_positions(topology: Topology, width: float, height: float) -> Points:
     """(node, 2) within `width` by `height`, y downwards. Nodes keep clear of each other."""
     points = np.array([(node.x, node.y) for node in topology.nodes], dtype=float)
     known = np.isfinite(points).all(axis=1)

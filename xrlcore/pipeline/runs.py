@@ -215,9 +215,9 @@ class Run:
         words += [word for event in self.interventions for word in ("--do", str(event))]
         return command_line([*words, *extra])
 
-    def check_output(self, path: Path, kind: FileKind, *inputs: Path) -> None:
-        """Refuse to write over the run's own files, other `inputs`, or a file of another kind."""
-        check_output(path, kind, filter(is_file, [*self._files(), *inputs]))
+    def check_output(self, path: Path, kind: FileKind) -> None:
+        """Refuse to write over the run's own files, or over a file of another kind."""
+        check_output(path, kind, filter(is_file, self._files()))
 
     def check_study(self) -> None:
         """Refuse overrides under which the study's stored figures were not measured."""

@@ -52,7 +52,7 @@ def to_svg(chart: alt.TopLevelMixin | dict[str, Any]) -> str:
     return vegalite_to_svg(_specification(chart), allowed_base_urls=[])
 
 
-def to_png(chart: alt.TopLevelMixin | dict[str, Any]) -> bytes:
+def to_png(chart: alt.TopLevelMixin) -> bytes:
     from vl_convert import vegalite_to_png
 
     return vegalite_to_png(_specification(chart), scale=2, allowed_base_urls=[])

@@ -139,9 +139,9 @@ class Simulator:
         """A copy of the LIGHTPATH records in service, in no useful order."""
         return self.state.lightpaths[stream, : self.state.active[stream]].copy()
 
-    def inventory(self, now: float, stream: int = 0) -> tuple[LitLightpath, ...]:
+    def inventory(self, now: float) -> tuple[LitLightpath, ...]:
         """What is lit, as a scenario's `lightpaths` whose time 0 is `now`."""
-        records = self.lightpaths(stream)
+        records = self.lightpaths()
         records = records[np.lexsort((abs(records["request"]), records["request"] >= 0))]
         rows: dict[str, LitLightpath] = {}
         for record in records:
@@ -160,21 +160,20 @@ class Simulator:
         request: int | None = None,
         bit_rate: float = 0.0,
         end: float = math.inf,
-        stream: int = 0,
     ) -> Lightpath:
-        """Put a lightpath on any path, at a place where it fits.
+        """Put a lightpath on any path of the first stream, at a place where it fits.
 
         `request` is its identity, such as that of a lightpath which is moved. By default it is
         the number of the next request.
         """
-        fibres = self.spectrum(stream).fibres_for(route, slot, width)
+        fibres = self.spectrum().fibres_for(route, slot, width)
         self.network, index = self.network.including(route.nodes)
         identity = self.number if request is None else request
         new = np.array([(end, identity, bit_rate, index, slot, width, 0)], dtype=LIGHTPATH)
         self.network.set_fibres(new, np.array(fibres))
-        kernels.toggle(self.network.fabric, self.state.free[stream], new)
+        kernels.toggle(self.network.fabric, self.state.free[0], new)
         self._make_room(1)
-        self._keep(np.concatenate([self.lightpaths(stream), new]), stream)
+        self._keep(np.concatenate([self.lightpaths(), new]), stream=0)
         return Lightpath.of(self.network, new[0])
 
     def release(self, requests: Array | Sequence[int], stream: int = 0) -> Array:

@@ -16,7 +16,6 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore.diagnosis.rejections import rejections
-from xrlcore.progress import Progress, silent
 from xrlcore.sim.records import NO_ROOM, Array
 from xrlcore.sim.replay import Replay
 from xrlcore.sim.route import Route
@@ -61,13 +60,13 @@ def link_shares(simulator: Simulator, routes: Sequence[Route], bit_rate: float) 
     return LinkShares({link: value for link, value in ranked if value}, error)
 
 
-def share_table(replay: Replay, start: int, count: int, progress: Progress = silent) -> ShareTable:
+def share_table(replay: Replay, start: int, count: int) -> ShareTable:
     """The shares of the rejections among `count` requests from `start` on."""
     network = replay.policy.network
     links = len(network.topology.links)
     candidates = lru_cache(maxsize=None)(network.candidates)
     numbers, shares, use = [], [], []
-    for rejection in rejections(replay, start, count, progress):
+    for rejection in rejections(replay, start, count):
         if rejection.decision["verdict"] != NO_ROOM:
             continue
         simulator, routes = rejection.simulator, candidates(*rejection.ends)

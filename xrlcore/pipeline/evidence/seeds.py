@@ -99,16 +99,12 @@ def _of_variants(measured: Measurements, found: Mapping[Subject, T]) -> list[tup
     return [item for item in found.items() if item[0].name in names]
 
 
-def importance_contrast(measured: Measurements, target: Target, family: str) -> Contrast | None:
-    found = importances(measured, target, family)
-    return contrast({agent: shares(values) for agent, values in _of_variants(measured, found)})
-
-
 def contrasts(measured: Measurements, target: Target, family: str) -> dict[str, Contrast]:
     """For "importance", "route use" and "blocking", where there are agents enough."""
     scores = _of_variants(measured, measured.of(SCORE))
+    sizes = _of_variants(measured, importances(measured, target, family))
     found = {
-        "importance": importance_contrast(measured, target, family),
+        "importance": contrast({agent: shares(values) for agent, values in sizes}),
         "route use": contrast({agent: shares(score.route_use) for agent, score in scores}),
         "blocking": contrast({a: [score.blocking, 1 - score.blocking] for a, score in scores}),
     }

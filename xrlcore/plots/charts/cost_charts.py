@@ -56,9 +56,8 @@ def options_chart(costs: Costs) -> alt.LayerChart:
     return alt.layer(bars, totals).properties(height=_ROW)
 
 
-def parts_chart(costs: Costs, other: Option | None = None) -> alt.Chart:
+def parts_chart(costs: Costs, other: Option) -> alt.Chart:
     """How much less, or more, the choice cost than another option, by link and pair."""
-    other = other or costs.runner_up
     every = costs.parts(other)
     won, lost = ([part for part in every if sign * part.saving > 0] for sign in (1, -1))
     parts = fold(won, MOST_PARTS) + fold(lost, MOST_PARTS)

@@ -13,7 +13,6 @@ from markupsafe import Markup
 from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
 from xrlcore.plots.pictures.picture import draw
-from xrlcore.plots.theme import INK
 
 WIDTH, HEIGHT = 600, 340
 _MARGIN = np.array([48.0, 28.0])
@@ -40,13 +39,12 @@ def network_map(
     heat: Mapping[int, float] | None = None,
     down: Collection[int] = (),
     ends: Sequence[int] = (),
-    colour: str = INK,
 ) -> Markup:
     """An SVG map, as wide as its container.
 
-    `values`, from 0 to 1, set each link's width and darkness in `colour`, and `notes` end their
-    tooltips. `marked` links carry a badge, `down` links are crossed out, and the `ends` of a
-    request are filled. `heat`, from 0 to 1, lays red under a link.
+    `values`, from 0 to 1, set each link's width and darkness, and `notes` end their tooltips.
+    `marked` links carry a badge, `down` links are crossed out, and the `ends` of a request are
+    filled. `heat`, from 0 to 1, lays red under a link.
     """
     points, label_places, spots = _geometry(topology)
     crowded = len(points) > _CROWDED
@@ -91,7 +89,6 @@ def network_map(
         links=links,
         nodes=nodes,
         routes=sorted(drawn, key=lambda pair: pair[0].chosen),
-        colour=colour,
         scale=scale,
     )
 

@@ -121,7 +121,7 @@ def slot_ticks(slots: int) -> range:
     return range(0, max(slots - step // 3, 1), step)
 
 
-def axis_ticks(scenario: Scenario, most: int = 5) -> list[tuple[int, str]]:
+def axis_ticks(scenario: Scenario, most: int) -> list[tuple[int, str]]:
     """Slots and their labels. With frequencies these are long, so there are at `most` so many."""
     slots = slot_ticks(scenario.slots)
     if not scenario.has_frequencies:
