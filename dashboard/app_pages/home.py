@@ -84,7 +84,7 @@ def show_rejection() -> None:
             st.markdown(f"No rejection in the next {_NEAR:,} requests, so here is an accepted one.")
         policy = escape_markdown(run.policy)
         st.caption(f"Request {moment.number:,} {traffic}, decided just now by {policy}")
-        verdict_lines(moment, side.checks, "home_verdict")
+        verdict_lines(side, "home_verdict")
         with st.container(width=720):
             show.picture(route_map([side]), "map")
         st.caption("Dashed routes had no room. Thicker grey links are fuller.")

@@ -1,18 +1,16 @@
 """A decision's answer, in two lines."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from ui import state
-from xrlcore.diagnosis.obstacles.causes import RouteCheck
-from xrlcore.diagnosis.text.verdict import verdict_of
-from xrlcore.sim.replay import Moment
+from xrlcore.diagnosis.obstacles import Obstacles
+from xrlcore.diagnosis.text.verdict import verdict
 from xrlcore.text import escape_markdown, plural
 
 
-def verdict_lines(moment: Moment, checks: Sequence[RouteCheck] | None, key: str) -> None:
-    headline, detail = verdict_of(moment, checks)
+def verdict_lines(obstacles: Obstacles, key: str) -> None:
+    moment = obstacles.moment
+    headline, detail = verdict(obstacles)
     icon = ":green[:material/check_circle:]" if moment.accepted else ":red[:material/cancel:]"
     badges = ""
     if any(e.kind == "inject" and e.at == moment.number for e in state.run().interventions):

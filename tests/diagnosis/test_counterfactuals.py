@@ -8,8 +8,9 @@ from xrlcore.diagnosis import hotspots
 from xrlcore.diagnosis.conduct.opinions import from_the_start, in_this_state
 from xrlcore.diagnosis.decisions import decision_table, search
 from xrlcore.diagnosis.forks import fork, has_choice
+from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.diagnosis.text.forks import fork_sentence
-from xrlcore.diagnosis.text.verdict import verdict_of
+from xrlcore.diagnosis.text.verdict import verdict
 from xrlcore.network.topology import Link, Node, Topology
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.function import FunctionPolicy
@@ -52,7 +53,7 @@ def test_with_room_to_spare_routes_cannot_be_told_apart_and_declining_costs_one(
 
     replay = replay_of(scenario, lambda features, masks: np.full(len(masks), 5))
     moment = replay.moment(5)
-    assert "declined" in verdict_of(moment).headline
+    assert "declined" in verdict(Obstacles(moment)).headline
     assert fork_sentence(moment, fork(replay, moment, futures=8)).startswith("No: Route 1 would")
 
 
@@ -75,7 +76,9 @@ def test_the_only_busy_link_ranks_first_by_its_erlang_b_blocking():
 
 def test_picking_a_route_that_the_pair_lacks():
     replay = replay_of(small([(0, 1)], load=1), lambda features, masks: np.full(len(masks), 3))
-    assert "has only 1 route; Route 1 had a gap of 320" in verdict_of(replay.moment(2)).detail
+    assert (
+        "has only 1 route; Route 1 had a gap of 320" in verdict(Obstacles(replay.moment(2))).detail
+    )
     assert set(decision_table(replay, 0, 10)["cause"]) == {"no_route"}
 
 

@@ -46,9 +46,10 @@ def decision_view(run: Run) -> None:
             icon=":material/troubleshoot:",
             query_params=state.link_query(Place(run, moment.number)),
         )
-    verdict_lines(moment, None, "decision")
+    obstacles = Obstacles(moment)
+    verdict_lines(obstacles, "decision")
     if by_link:
-        section = link_shares(Obstacles(moment))
+        section = link_shares(obstacles)
         for part in section.parts or [section.answer]:  # the verdict has named the link
             show.part(part)
     elif not moment.policy.uses_features:

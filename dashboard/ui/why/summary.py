@@ -26,7 +26,7 @@ def show_summary(findings: Findings) -> Choices:
     """Returns what the viewer has chosen here."""
     diagnosis = findings.diagnosis
     changes.banner(what_if_sentence(diagnosis.run, diagnosis.moment.number))
-    verdict_lines(diagnosis.moment, diagnosis.checks, "answer")
+    verdict_lines(diagnosis, "answer")
     if note := early_note(diagnosis.run):
         st.caption(f":orange-badge[early] {note}")
     under_the_verdict = st.container(key="blame", gap=None)

@@ -23,11 +23,16 @@ class Focus(NamedTuple):
 
 
 class Obstacles:
-    """Each part is worked out when it is first read. Pass `checks` if `check_routes` has run."""
+    """Each part is worked out when it is first read."""
 
-    def __init__(self, moment: Moment, checks: Sequence[RouteCheck] | None = None) -> None:
+    def __init__(self, moment: Moment) -> None:
         self.moment, self.network = moment, moment.network
-        self.checks = check_routes(moment) if checks is None else checks
+        self.checks = check_routes(moment)
+
+    @property
+    def with_room(self) -> list[int]:
+        """The candidates on which the request fits."""
+        return [x for x, check in enumerate(self.checks) if check.fits]
 
     @cached_property
     def occupancy(self) -> Occupancy:
@@ -60,7 +65,7 @@ class Obstacles:
         if self.moment.verdict != "no_room":
             if self.moment.action < len(self.checks):
                 return Focus(self.moment.action)
-            return Focus(next((x for x, check in enumerate(self.checks) if check.fits), 0))
+            return Focus(self.with_room[0] if self.with_room else 0)
         leaders = self.shares.leaders()
         crossing = [
             Focus(x, link)

@@ -54,7 +54,7 @@ class Remedies:
     @property
     def needed(self) -> bool:
         """No candidate has room. Otherwise no other route, mode or move is looked for."""
-        return not any(check.fits for check in self.obstacles.checks)
+        return not self.obstacles.with_room
 
     @cached_property
     def lower(self) -> Lower | None:
@@ -89,9 +89,7 @@ class Remedies:
 
     @cached_property
     def other_mode(self) -> OtherMode | None:
-        return (
-            best_other_mode(self.obstacles.moment, self.obstacles.checks) if self.needed else None
-        )
+        return best_other_mode(self.obstacles) if self.needed else None
 
     @cached_property
     def moves(self) -> Moves:

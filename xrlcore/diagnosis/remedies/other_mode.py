@@ -6,13 +6,11 @@ That leaves two ways: carriers in separate gaps, or a mode that uses up some of 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from xrlcore.diagnosis.obstacles.causes import RouteCheck
+from xrlcore.diagnosis.obstacles import Obstacles
 from xrlcore.network.modes import Mode
 from xrlcore.sim.interventions.by_hand import carrier_slots, margin_left
-from xrlcore.sim.replay import Moment
 
 
 class OtherMode(NamedTuple):
@@ -23,12 +21,12 @@ class OtherMode(NamedTuple):
     margin_db: float  # what is left of it; the scenario's, if none is used
 
 
-def best_other_mode(moment: Moment, checks: Sequence[RouteCheck]) -> OtherMode | None:
+def best_other_mode(obstacles: Obstacles) -> OtherMode | None:
     """The one that keeps most of the margin, then has the fewest carriers, then the narrowest."""
-    network, found = moment.network, []
+    moment, network, found = obstacles.moment, obstacles.network, []
     for mode in moment.policy.scenario.transceivers or ():
         width = network.width_in(mode, mode.gbps)
-        for choice, check in enumerate(checks):
+        for choice, check in enumerate(obstacles.checks):
             margin = margin_left(check.route, mode)
             slots = carrier_slots(check.spectrum, check.route, mode, moment.bit_rate)
             if slots and margin is not None:

@@ -24,8 +24,8 @@ def blame_sentence(findings: Findings) -> str:
 def _this_request(findings: Findings) -> list[str]:
     diagnosis = findings.diagnosis
     if lost_by_decision(diagnosis.moment):
-        free = next(x for x, check in enumerate(diagnosis.checks) if check.fits)
-        return [f"Yes, for this request: it could have carried it on {route_label(free)}."]
+        route = route_label(diagnosis.with_room[0])
+        return [f"Yes, for this request: it could have carried it on {route}."]
     if not diagnosis.nearest:
         return ["No: whatever it had done before, no route could have carried this request."]
     sentences = ["Not for this decision: no route had room."]

@@ -48,7 +48,7 @@ def _tried(diagnosis: Diagnosis, title: str, text: str, remedy: Intervention) ->
 
 
 def _take_the_room(diagnosis: Diagnosis) -> Advice:
-    x = next(x for x, check in enumerate(diagnosis.checks) if check.fits)
+    x = diagnosis.with_room[0]
     remedy = what_if.placed(diagnosis.moment, diagnosis.checks[x].route)
     text = "It fits as it is, if the policy is overruled."
     return _tried(diagnosis, f"Take {route_label(x)}", text, remedy)

@@ -44,11 +44,6 @@ def cause_text(network: Network, check: RouteCheck, link: int | None = None) -> 
     return f"{name} has {total}, but at most {check.widest_on(hop)} side by side"
 
 
-def verdict_of(moment: Moment, checks: Sequence[RouteCheck] | None = None) -> Verdict:
-    """Pass `checks` if `check_routes` has already run."""
-    return verdict(Obstacles(moment, checks))
-
-
 def verdict(obstacles: Obstacles) -> Verdict:
     headline, detail = _outcome(obstacles)
     return Verdict(headline, f"{detail} {_draw(obstacles.moment)}".strip())
@@ -57,7 +52,7 @@ def verdict(obstacles: Obstacles) -> Verdict:
 def _outcome(obstacles: Obstacles) -> Verdict:
     moment, checks = obstacles.moment, obstacles.checks
     request, picked = request_label(moment), route_label(moment.action)
-    fitting = [x for x, check in enumerate(checks) if check.fits]
+    fitting = obstacles.with_room
     if moment.by_hand:
         return Verdict("Accepted: placed by hand.", _placed_by_hand(moment))
     if moment.accepted:

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from xrlcore.diagnosis.congestion import Congestion, no_room_share
 from xrlcore.diagnosis.text.labels import pair_label, path_label
-from xrlcore.diagnosis.text.verdict import verdict_of
+from xrlcore.diagnosis.text.verdict import verdict
 from xrlcore.plots.pictures.network_map import DrawnRoute, network_map
 from xrlcore.plots.pictures.picture import draw
 from xrlcore.plots.pictures.route_table import ShownRoute, Side, route_table, shown_routes
@@ -34,7 +34,7 @@ def live_view(sides: Sequence[Side]) -> Markup:
     return draw(
         "live_view.html",
         sides=sides,
-        verdicts=[verdict_of(side.moment, side.checks) for side in sides],
+        verdicts=[verdict(side) for side in sides],
         map=route_map(sides),
         spectrum=spectrum_heatmap(moments, links, colours),
         left_out=len(moments[0].network.topology.links) - len(links),
@@ -93,8 +93,8 @@ def _history_strip(side: Side) -> Markup:
     log, network = side.replay.log(first, number + 1), side.moment.network
     columns: list[Any] = [log.requests[name].tolist() for name in ("src", "dst", "bit_rate")]
     cells = [
-        (first + at, pair_label(network, src, dst), bit_rate, VERDICTS[verdict])
-        for at, (src, dst, bit_rate, verdict) in enumerate(
+        (first + at, pair_label(network, src, dst), bit_rate, VERDICTS[code])
+        for at, (src, dst, bit_rate, code) in enumerate(
             zip(*columns, log.decisions["verdict"].tolist(), strict=True)
         )
     ]

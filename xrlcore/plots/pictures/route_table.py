@@ -11,7 +11,8 @@ import numpy as np
 from markupsafe import Markup
 
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.diagnosis.obstacles.causes import CAUSES, RouteCheck, check_routes
+from xrlcore.diagnosis.obstacles import Obstacles
+from xrlcore.diagnosis.obstacles.causes import CAUSES, RouteCheck
 from xrlcore.diagnosis.text.labels import mode_label, pair_label, path_label
 from xrlcore.plots.pictures.picture import draw
 from xrlcore.plots.pictures.spectrum import free_strip
@@ -28,11 +29,12 @@ _TEXT_PIXELS = 530  # for a route's nodes and its signal together, in a page of 
 _CHARACTER_PIXELS = 6.2
 
 
-class Side:
+class Side(Obstacles):
     """One policy's decision, as a picture needs it."""
 
     def __init__(self, replay: Replay, moment: Moment) -> None:
-        self.replay, self.moment, self.checks = replay, moment, check_routes(moment)
+        super().__init__(moment)
+        self.replay = replay
         self.injected = {event.at for event in replay.interventions if event.kind == "inject"}
         self.index_of = {route.nodes: x for x, route in enumerate(moment.routes)}
         self.picked = moment.routes[moment.action : moment.action + 1]  # none if it declined

@@ -33,11 +33,11 @@ def blame(findings: Findings, choices: Choices) -> Section | None:
 def pictures(findings: Findings, choices: Choices) -> Section | None:
     """The map, then the spectrum."""
     diagnosis, moment = findings.diagnosis, findings.diagnosis.moment
-    x: int | None = _route(findings, choices)
     if moment.by_hand:
         x, sentence = None, by_hand_sentence(moment)
     elif diagnosis.checks:
-        sentence = route_sentence(diagnosis, _route(findings, choices))
+        x = _route(findings, choices)
+        sentence = route_sentence(diagnosis, x)
     else:
         return None
     map_caption = "Thicker links are fuller."
