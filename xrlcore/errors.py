@@ -48,20 +48,22 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {quote(name)}.{hint} Known: {listed or 'none'}.")
 
 
+def bad_value(name: str, value: object, wanted: str) -> InputError:
+    return InputError(f"Bad value {quote(value)} for {name!r}: it should be {wanted}.")
+
+
 def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:
     """A caller's count, seed or index as an int. 1e5 and NumPy's numbers pass; 1.7 does not."""
     is_whole = isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
     if is_whole and least <= value and (most is None or value <= most):
         return int(value)
     allowed = f"{least:,} or more" if most is None else f"{least:,} to {most:,}"
-    raise InputError(
-        f"Bad value {quote(value)} for {name!r}: it should be a whole number, {allowed}."
-    )
+    raise bad_value(name, value, f"a whole number, {allowed}")
 
 
 def check_type(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
     if not isinstance(value, kind):
-        raise InputError(f"Bad value {quote(value)} for {name!r}: it should be {wanted}.")
+        raise bad_value(name, value, wanted)
 
 
 def from_validation(error: ValidationError, keys: Iterable[str]) -> InputError:

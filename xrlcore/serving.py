@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from xrlcore.errors import InputError, quote, unknown
+from xrlcore.errors import InputError, bad_value, unknown
 from xrlcore.locations import study_folders
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.study import Study
@@ -162,5 +162,5 @@ def check_policy(run: Run, policy: str) -> str:
 
 def _whole(key: str, text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 19):
-        raise InputError(f"Bad value {quote(text)} for {key!r}: it should be a whole number.")
+        raise bad_value(key, text, "a whole number")
     return int(text)

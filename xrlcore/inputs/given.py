@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from xrlcore.errors import InputError, quote, unknown
+from xrlcore.errors import InputError, bad_value, unknown
 from xrlcore.inputs.columns import Column, find_column
 from xrlcore.inputs.sheets import Sheet, cell_text, open_sheets
 
@@ -34,10 +34,7 @@ def given_sheets(
         value = value.astype(object).where(value.notna(), None).to_dict("records")
     names = [column.name for column in in_order]
     if not isinstance(value, list | tuple) or not all(_is_row(row, len(names)) for row in value):
-        raise InputError(
-            f"Bad value {quote(value)} for {key!r}: it should be a file, or a list of rows such "
-            f"as [{', '.join(names)}]."
-        )
+        raise bad_value(key, value, f"a file, or a list of rows such as [{', '.join(names)}]")
     if len(value) > most_rows:
         raise InputError(f"{key!r} has more than {most_rows:,} rows, the limit.")
 

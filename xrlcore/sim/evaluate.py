@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from xrlcore.errors import InputError, quote, whole_number
+from xrlcore.errors import InputError, check_type, quote, whole_number
 from xrlcore.intervals import Interval, rate_interval
 from xrlcore.jit import kernel
 from xrlcore.limits import MAX_REQUESTS, MAX_THREADS
@@ -125,11 +125,8 @@ def evaluate(
     for a single one: that is cut into stretches instead, whose means give the interval. Policies
     evaluated with one seed meet the same requests. `threads` changes only the time taken.
     """
-    if not isinstance(policy, Policy):
-        raise InputError(
-            f"Bad value {quote(policy)} for 'policy': it should be a policy, such as "
-            "Heuristic('ksp-ff', scenario) or Run('operator', 'masked').open_policy()."
-        )
+    examples = "Heuristic('ksp-ff', scenario) or Run('operator', 'masked').open_policy()"
+    check_type("policy", policy, Policy, f"a policy, such as {examples}")
     if requests is not None:
         requests = whole_number("requests", requests, 1, MAX_REQUESTS)
     threads = whole_number("threads", threads, 1, MAX_THREADS)

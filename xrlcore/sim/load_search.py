@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xrlcore import cache
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, bad_value, quote
 from xrlcore.limits import MAX_LOAD
 from xrlcore.progress import Progress, silent
 from xrlcore.sim.evaluate import Evaluation, evaluate
@@ -80,10 +80,9 @@ def find_load(
     from scipy.optimize import brentq
 
     if not isinstance(blocking, Real) or not LOWEST_BLOCKING <= blocking <= HIGHEST_BLOCKING:
-        raise InputError(
-            f"Bad value {quote(blocking)} for 'blocking': it should be {LOWEST_BLOCKING:g} to "
-            f"{HIGHEST_BLOCKING:g} ({LOWEST_BLOCKING:.2%} to {HIGHEST_BLOCKING:.0%})."
-        )
+        shares = f"{LOWEST_BLOCKING:g} to {HIGHEST_BLOCKING:g}"
+        percents = f"{LOWEST_BLOCKING:.2%} to {HIGHEST_BLOCKING:.0%}"
+        raise bad_value("blocking", blocking, f"{shares} ({percents})")
     trials: dict[float, Evaluation] = {}
 
     def excess(load: float) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xrlcore.errors import InputError, quote, unknown
+from xrlcore.errors import InputError, check_type, quote, unknown
 from xrlcore.inputs.sources import is_file
 from xrlcore.limits import MAX_BIT_RATES
 from xrlcore.network.builtin import DEEPRMSA_DEMANDS, NSFNET
@@ -92,8 +92,7 @@ def equipment(value: Any, source: Any, topology: Topology) -> dict[str, Any]:
         return {}
     from xrlcore.network.readers.gnpy_equipment import NEEDS_GNPY_TOPOLOGY, read_equipment
 
-    if not isinstance(value, str | Path):
-        raise InputError(f"Bad value {quote(value)} for 'equipment': it should be a file.")
+    check_type("equipment", value, str | Path, "a file")
     if not isinstance(source, str | Path) or not is_file(Path(source)):
         raise InputError(NEEDS_GNPY_TOPOLOGY)
     return read_equipment(_file("equipment", value, ("none",)), Path(source), topology)

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from xrlcore.errors import InputError, quote, whole_number
+from xrlcore.errors import InputError, check_type, whole_number
 from xrlcore.jit import inline, kernel
 from xrlcore.limits import MAX_BIT_RATE, MAX_SEED
 from xrlcore.sim.records import REQUEST, Array
@@ -258,10 +258,7 @@ class TraceTraffic(Traffic):
 
 def single_stream(traffic: Traffic, scenario: Scenario) -> Traffic:
     """A copy of a caller's traffic, once it is known to be one whole stream for this network."""
-    if not isinstance(traffic, Traffic):
-        raise InputError(
-            f"Bad value {quote(traffic)} for 'traffic': it should be what Run.traffic() returns."
-        )
+    check_type("traffic", traffic, Traffic, "what Run.traffic() returns")
     theirs, ours = traffic.topology, scenario.topology
     if theirs.labels != ours.labels or theirs.link_between.keys() != ours.link_between.keys():
         raise InputError(

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xrlcore.errors import InputError, quote, unknown
+from xrlcore.errors import InputError, bad_value, quote, unknown
 from xrlcore.inputs.notes import gathering, note_skipped
 from xrlcore.inputs.sources import (
     TABLE_SUFFIXES,
@@ -46,10 +46,7 @@ def read_topology(
     """
     is_number = isinstance(default_km, int | float) and not isinstance(default_km, bool)
     if default_km is not None and not (is_number and 0 < default_km <= MAX_KM):
-        raise InputError(
-            f"Bad value {quote(default_km)} for 'default_km': it should be a number above 0 and "
-            f"at most {MAX_KM:,.0f}."
-        )
+        raise bad_value("default_km", default_km, f"a number above 0 and at most {MAX_KM:,.0f}")
     if isinstance(source, Topology):
         return source
     if isinstance(source, str) and source in TOPOLOGIES:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import check_type
 from xrlcore.inputs.columns import SOURCE, TARGET, find_column
 from xrlcore.limits import MAX_GML_BYTES
 from xrlcore.network.readers.draft import Draft
@@ -19,11 +19,7 @@ GML_START = re.compile(r"^[ \t]*graph\s{0,99}\[", re.MULTILINE)
 def from_networkx(graph: Any, draft: Draft | None = None) -> Draft:
     import networkx as nx
 
-    if not isinstance(graph, nx.Graph):
-        raise InputError(
-            f"Bad value {quote(graph)} for 'topology': it should be a name, a file or a "
-            "networkx graph."
-        )
+    check_type("topology", graph, nx.Graph, "a name, a file or a networkx graph")
     draft = draft or Draft(str(graph.name or "graph"), "The graph")
     for node, attributes in graph.nodes(data=True):
         draft.add_graph_node(node, attributes)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, bad_value
 from xrlcore.inputs.columns import SOURCE, TARGET, Column
 from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.sheets import open_sheets
@@ -73,10 +73,8 @@ def inline_traffic(rows: Any, topology: Topology) -> tuple[Demand, ...]:
     except (TypeError, ValueError, LookupError, OverflowError):
         weights = np.empty(0)
     if weights.shape != (nodes, nodes) or not ((weights >= 0) & (weights <= MAX_WEIGHT)).all():
-        raise InputError(
-            f"Bad value {quote(rows)} for 'traffic': it should be {nodes} rows of {nodes} weights "
-            'of 0 or more, or rows of ["source", "destination", weight].'
-        )
+        matrix = f"{nodes} rows of {nodes} weights of 0 or more"
+        raise bad_value("traffic", rows, f'{matrix}, or rows of ["source", "destination", weight]')
     return _demands(weights, "'traffic'")
 
 

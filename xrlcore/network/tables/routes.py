@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from xrlcore.errors import InputError, quote
+from xrlcore.errors import InputError, bad_value
 from xrlcore.inputs.columns import Column
 from xrlcore.inputs.headers import find_table, require_table
 from xrlcore.inputs.sheets import open_sheets
@@ -41,9 +41,7 @@ def inline_routes(routes: Iterable[Any], topology: Topology) -> tuple[Path, ...]
     except InputError as error:
         raise InputError(f"In 'routes': {error}") from None
     except TypeError:
-        raise InputError(
-            f"Bad value {quote(routes)} for 'routes': it should be a file or lists of nodes."
-        ) from None
+        raise bad_value("routes", routes, "a file or lists of nodes") from None
     return _both_ways_alike(paths, topology, "'routes'")
 
 
