@@ -82,7 +82,7 @@ def agent_versions(study: Study, variant: str) -> dict[str, str]:
 def trace_files(run: Run) -> dict[str, str]:
     """The traces that go with a run's scenario, by file name."""
     study, served = run.open_study(), Served.current()
-    paths = sorted(study.folder.glob("traces/[!.]*")) if study else []
+    paths = study.traces() if study else []
     if served.trace and run.scenario == served.scenario:
         paths.append(Path(served.trace))
     return {path.name: str(path) for path in paths}

@@ -55,8 +55,12 @@ def open_scenario(source: str | Scenario, overrides: tuple[str, ...], stamp: obj
     return load_scenario(source, **parse_overrides(overrides))
 
 
+def open_trace(path: str, scenario: Scenario) -> Trace:
+    return _cached_trace(path, scenario, modified(path))
+
+
 @lru_cache(maxsize=2)
-def open_trace(path: str, scenario: Scenario, stamp: int) -> Trace:
+def _cached_trace(path: str, scenario: Scenario, stamp: int) -> Trace:
     from xrlcore.sim.traces import read_trace
 
     return read_trace(Path(path), scenario.topology)

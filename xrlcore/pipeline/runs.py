@@ -129,7 +129,7 @@ class Run:
         scenario = self.open_scenario()
         if self.trace is None:
             return (PoissonTraffic if scenario.load else NoTraffic)(scenario, self.seed)
-        trace = run_inputs.open_trace(self.trace, scenario, run_inputs.modified(self.trace))
+        trace = run_inputs.open_trace(self.trace, scenario)
         return TraceTraffic(scenario, trace.requests, self.seed, trace.in_seconds)
 
     def file_notes(self) -> list[str]:
@@ -137,9 +137,7 @@ class Run:
         scenario = self.open_scenario()
         notes = [*scenario.topology.notes, *(text for _, text in scenario.notes)]
         if self.trace is not None:
-            notes += run_inputs.open_trace(
-                self.trace, scenario, run_inputs.modified(self.trace)
-            ).notes
+            notes += run_inputs.open_trace(self.trace, scenario).notes
         return notes
 
     def replay(self) -> Replay:

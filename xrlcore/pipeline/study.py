@@ -140,6 +140,9 @@ class Study:
         """Agents trained elsewhere, by name. Further seeds of one go by NAME@SEED."""
         return {path.stem: path for path in sorted(self._home.glob("imported/*.safetensors"))}
 
+    def traces(self) -> list[Path]:
+        return sorted(self.folder.glob("traces/[!.]*"))
+
     def imported_seeds(self) -> dict[str, tuple[int, ...]]:
         seeds: dict[str, list[int]] = {}
         for base, seed, _ in map(PolicyName.parse, self.imported()):

@@ -17,7 +17,7 @@ from typing import Any, Literal
 
 from xrlcore.errors import InputError, StudyError
 from xrlcore.limits import MAX_JOBS
-from xrlcore.locations import shipped, study_folders
+from xrlcore.locations import is_shipped, study_folders
 from xrlcore.pipeline.evidence.records import Record, curve_records
 from xrlcore.pipeline.execution.status import PROGRESS, Journal, Status, ask_to_stop, read_entry
 from xrlcore.pipeline.runs import Run
@@ -30,6 +30,7 @@ from xrlcore.pipeline.study import Study, subjects_of
 from xrlcore.text import plural
 
 State = Literal["running", "finished", "new", "cancelled", "stopped", "failed", "damaged", "newer"]
+_JOB_MODULE = "xrlcore.pipeline.execution.job_process"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Job:
 
     @property
     def is_shipped(self) -> bool:
-        return self.folder.resolve().is_relative_to(shipped("artifacts").resolve())
+        return is_shipped(self.folder)
 
     @property
     def can_resume(self) -> bool:
@@ -100,9 +101,8 @@ def look(folder: Path) -> Job:
     try:
         study = Run(study=as_argument(folder)).open_study()
     except InputError as error:
-        return Job(
-            folder, "newer" if isinstance(error, NewerFormat) else "damaged", None, str(error)
-        )
+        state: State = "newer" if isinstance(error, NewerFormat) else "damaged"
+        return Job(folder, state, message=str(error))
     assert study is not None
     if entry and entry.is_running:
         return Job(folder, "running", study, status=entry.status)
@@ -157,7 +157,7 @@ def _modified(folder: Path) -> float:
 
 def resume(folder: Path) -> None:
     """Start a process that does whatever the study lacks."""
-    if look(folder).is_shipped:
+    if is_shipped(folder):
         raise StudyError(f"{folder.name!r} is a shipped study. Start one of your own.")
     check_room()
     with store.locked(folder):
@@ -169,12 +169,7 @@ def resume(folder: Path) -> None:
         if sys.platform == "win32":
             detached = {"creationflags": subprocess.CREATE_NO_WINDOW}
         with (folder / PROGRESS / "log.txt").open("wb") as log:
-            command = [
-                sys.executable,
-                "-m",
-                "xrlcore.pipeline.execution.job_process",
-                str(folder.resolve()),
-            ]
+            command = [sys.executable, "-m", _JOB_MODULE, str(folder.resolve())]
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detached
             )

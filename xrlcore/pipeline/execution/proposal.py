@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from xrlcore.errors import InputError
-from xrlcore.locations import study_folders, user_folder
+from xrlcore.locations import study_folders, user_studies
 from xrlcore.pipeline.execution.jobs import check_room, look, resume
 from xrlcore.pipeline.execution.plan import estimate, plan
 from xrlcore.pipeline.execution.run_study import NEEDS_TRAIN, can_train
@@ -33,7 +33,7 @@ class Proposal:
 
     def _own_folder(self) -> Path | None:
         """A network that the user saved, and has not trained on yet, is trained where it is."""
-        folder = user_folder() / "studies" / self.name
+        folder = user_studies() / self.name
         is_same = self.name == self.scenario == suggested_name(self.scenario)
         return folder if is_same and not self.overrides and look(folder).state == "new" else None
 
@@ -96,7 +96,7 @@ def setting_options(settings: StudySettings) -> list[str]:
 
 def suggested_name(scenario: str) -> str:
     """A saved network keeps its name."""
-    is_saved = study_folders().get(scenario) == user_folder() / "studies" / scenario
+    is_saved = study_folders().get(scenario) == user_studies() / scenario
     return scenario if is_saved else f"my-{Path(scenario).stem}"
 
 

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from xrlcore.errors import InputError, quote, unknown, whole_number
 from xrlcore.files import replacing, write_atomically
-from xrlcore.locations import shipped
+from xrlcore.locations import is_shipped
 from xrlcore.network.readers import NAMES
 from xrlcore.pipeline.runs import Run
 from xrlcore.pipeline.storage.locate import find_study
@@ -17,7 +17,7 @@ from xrlcore.pipeline.storage.manifest import MANIFEST
 from xrlcore.pipeline.storage.store import create_study, locked, new_study_folder
 from xrlcore.pipeline.study import Study
 from xrlcore.policies.neural import NeuralPolicy
-from xrlcore.policies.registry import AGENTS, HEURISTICS, PolicyName
+from xrlcore.policies.registry import PolicyName, is_registered
 from xrlcore.policies.sb3.zips import Imported, read_agent
 from xrlcore.policies.variants import Actions
 from xrlcore.sim.scenario import Scenario
@@ -26,7 +26,7 @@ from xrlcore.sim.scenario import Scenario
 def agent_name(file: str | Path) -> str:
     """A name for the agent in this file, which no built-in policy has."""
     name = _plain(Path(file).stem) or "agent"
-    return f"{name}-imported" if name in (*AGENTS, *HEURISTICS) else name
+    return f"{name}-imported" if is_registered(name) else name
 
 
 def import_agent(
@@ -44,7 +44,7 @@ def import_agent(
     """
     if name is None:
         name = agent_name(source if isinstance(source, str | Path) else type(source).__name__)
-    if name != _plain(name) or not name or name in (*AGENTS, *HEURISTICS):
+    if name != _plain(name) or not name or is_registered(name):
         raise InputError(
             f"Bad name {quote(name)}: use up to 40 lower-case letters, digits, '-' and '_', "
             "and not the name of a built-in policy."
@@ -53,7 +53,7 @@ def import_agent(
         raise unknown("way to act", actions, get_args(Actions))
     name = str(PolicyName(name, whole_number("seed", seed, most=10**9 - 1)))
     scenario, folder = Run(scenario).open_scenario(), find_study(folder) or Path(folder)
-    if folder.resolve().is_relative_to(shipped("artifacts").resolve()):
+    if is_shipped(folder):
         raise InputError(f"{folder.name!r} is a shipped study. Import into a folder of your own.")
     imported = read_agent(source, scenario, name, actions == "sampled")
     study = Study(folder) if (folder / MANIFEST).exists() else create_study(folder, scenario)

@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 
 from xrlcore.errors import InputError
-from xrlcore.locations import shipped, user_folder
+from xrlcore.locations import shipped, user_studies
 from xrlcore.pipeline.storage.manifest import MANIFEST
 
 
 def find_study(where: str | Path) -> Path | None:
     """The folder of a study given by path or by name. A `Path` is never taken for a name."""
-    return _only_one(where, (shipped("artifacts"), user_folder() / "studies"))
+    return _only_one(where, (shipped("artifacts"), user_studies()))
 
 
 def output_folder(out: str | Path) -> Path:
     """The folder that `--out` means: a study of the user's goes by its name there too."""
-    return _only_one(out, (user_folder() / "studies",)) or Path(out)
+    return _only_one(out, (user_studies(),)) or Path(out)
 
 
 def as_argument(folder: Path) -> str:

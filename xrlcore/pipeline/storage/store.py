@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from xrlcore.errors import StudyError
 from xrlcore.files import partial_name, replacing, write_atomically
-from xrlcore.locations import study_folders, user_folder
+from xrlcore.locations import study_folders, user_studies
 from xrlcore.network.readers import NAMES
 from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.storage.manifest import MANIFEST, Manifest, checksum
@@ -44,13 +44,13 @@ def free_study_folder(name: str) -> Path:
     stem = re.sub(r"[^\w -]+", "-", clean_name(name))[:40].strip(" -") or "study"
     taken = {one.casefold() for one in (*PRESETS, *NAMES, *study_folders())}
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    folders = (user_folder() / "studies" / one for one in names if one.casefold() not in taken)
+    folders = (user_studies() / one for one in names if one.casefold() not in taken)
     return next(folder for folder in folders if not os.path.lexists(folder))
 
 
 def new_study_folder(name: str) -> Path:
     """Make a free folder. Callers who ask for one name at once get one each."""
-    (user_folder() / "studies").mkdir(parents=True, exist_ok=True)
+    user_studies().mkdir(parents=True, exist_ok=True)
     while True:
         with suppress(FileExistsError):
             (folder := free_study_folder(name)).mkdir()
@@ -71,7 +71,7 @@ def create_study(
         if (folder / MANIFEST).exists():
             raise StudyError(f"{str(folder)!r} already holds a study.")
         if source and source.scenario.replace(load=scenario.load) == scenario:
-            for path in (*source.imported().values(), *source.folder.glob("traces/[!.]*")):
+            for path in (*source.imported().values(), *source.traces()):
                 if not (target := folder / path.parent.name / path.name).exists():
                     with replacing(target) as partial:
                         shutil.copyfile(path, partial)
