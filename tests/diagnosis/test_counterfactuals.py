@@ -76,9 +76,8 @@ def test_the_only_busy_link_ranks_first_by_its_erlang_b_blocking():
 
 def test_picking_a_route_that_the_pair_lacks():
     replay = replay_of(small([(0, 1)], load=1), lambda features, masks: np.full(len(masks), 3))
-    assert (
-        "has only 1 route; Route 1 had a gap of 320" in verdict(Obstacles(replay.moment(2))).detail
-    )
+    detail = verdict(Obstacles(replay.moment(2))).detail
+    assert "has only 1 route; Route 1 had a gap of 320" in detail
     assert set(decision_table(replay, 0, 10)["cause"]) == {"no_route"}
 
 

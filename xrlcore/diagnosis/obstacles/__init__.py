@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from xrlcore.diagnosis.obstacles.blockers import Miss, Occupancy
-from xrlcore.diagnosis.obstacles.causes import RouteCheck, check_routes
+from xrlcore.diagnosis.obstacles.causes import check_routes
 from xrlcore.diagnosis.obstacles.shares import LinkShares, link_shares
 from xrlcore.sim.replay import Moment
 
