@@ -191,11 +191,7 @@ class LightGBM(Surrogate):
         return np.asarray(self._booster.predict(features, pred_contrib=True, num_threads=1))
 
 
-_KINDS: dict[str, type[Surrogate]] = {
-    Forest.family: Forest,
-    XGBoost.family: XGBoost,
-    LightGBM.family: LightGBM,
-}
+_KINDS: dict[str, type[Surrogate]] = {kind.family: kind for kind in (Forest, XGBoost, LightGBM)}
 
 
 def fit_surrogate(family: str, features: Array, labels: Array, **parameters: Any) -> Surrogate:

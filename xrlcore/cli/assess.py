@@ -8,6 +8,7 @@ from typer import Option
 
 from xrlcore.cli.options import (
     JsonOption,
+    PageOption,
     PolicyOption,
     ScenarioArgument,
     SeedOption,
@@ -37,9 +38,7 @@ def assess(
     ] = None,
     seed: SeedOption = 0,
     trace: TraceOption = None,
-    out: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Also write one offline page.")
-    ] = None,
+    out: PageOption = None,
     overrides: SetOption = None,
     study: StudyOption = None,
     as_json: JsonOption = False,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -55,6 +56,9 @@ DoOption = Annotated[
         "repair:N:NODE:NODE or inject:N:SRC:DST:GBPS, just before request N; or a remedy's "
         "wait, route, mode or move, as `xrl why` prints it. Repeatable.",
     ),
+]
+PageOption = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write one offline page.")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 

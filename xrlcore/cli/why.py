@@ -10,6 +10,7 @@ from typer import Option
 from xrlcore.cli.options import (
     DoOption,
     JsonOption,
+    PageOption,
     PolicyOption,
     ScenarioArgument,
     SeedOption,
@@ -44,9 +45,7 @@ def why(
             "the surrogate, and whether the choice paid.",
         ),
     ] = False,
-    html: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Also write one offline page.")
-    ] = None,
+    html: PageOption = None,
     save_state: Annotated[
         Path | None,
         Option(metavar="FILE.csv", help="Also write what is lit, as a `lightpaths` table."),

@@ -89,8 +89,7 @@ def network_json(scenario: Scenario) -> dict[str, object]:
 def lit_share(scenario: Scenario) -> float:
     """Of the slots of all fibres, those that the inventory holds at time 0."""
     lit = sum(entry.slots * (len(entry.nodes) - 1) for entry in scenario.lightpaths)
-    directions = 1 if scenario.spectrum == "shared" else 2
-    return lit / (directions * _fibre_slots(scenario))
+    return lit / (scenario.directions * _fibre_slots(scenario))
 
 
 def _reserved_share(scenario: Scenario) -> float:

@@ -45,7 +45,7 @@ class Lightpath:
 
     @property
     def ends(self) -> tuple[int, int]:
-        return self.route.nodes[0], self.route.nodes[-1]
+        return self.route.ends
 
     @property
     def in_inventory(self) -> bool:

@@ -25,6 +25,10 @@ class Route:
     transmission: Transmission = field(compare=False, repr=False)
 
     @property
+    def ends(self) -> tuple[int, int]:
+        return self.nodes[0], self.nodes[-1]
+
+    @property
     def hops(self) -> int:
         return len(self.links)
 

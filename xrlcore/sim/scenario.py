@@ -154,6 +154,11 @@ class Scenario(Frozen):
         return self.build(**self.settings() | changes)
 
     @property
+    def directions(self) -> int:
+        """How many spectra a fibre has: 1 if both directions share it, else 2."""
+        return 1 if self.spectrum == "shared" else 2
+
+    @property
     def has_frequencies(self) -> bool:
         """It describes a real band, so its readers think in THz as well as in slots."""
         on_usual_grid = (self.start_thz, self.slot_ghz) == (191.325, 12.5)
@@ -197,9 +202,8 @@ class Scenario(Frozen):
             margin_db=self.margin_db,
             add_drop_gsnr_db=self.add_drop_gsnr_db,
         )
-        directions = 1 if self.spectrum == "shared" else 2
         return OpticalLayer(
-            self.topology, self.slots, directions, transmission, self.reserved, self.lightpaths
+            self.topology, self.slots, self.directions, transmission, self.reserved, self.lightpaths
         )
 
 

@@ -26,7 +26,7 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
 
     routes, labels = routes or {}, topology.labels
     few = len(labels) <= _FEW_NODES
-    ends = {route.nodes[end] for route in routes.values() for end in (0, -1)}
+    ends = {node for route in routes.values() for node in route.ends}
     size = max(1.0, len(labels) / 60) ** 0.5
     graph = Network(directed=True)  # an undirected one searches all its edges for each new one
     points = node_positions(topology, 700 * size, 350 * size)

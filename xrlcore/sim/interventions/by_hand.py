@@ -42,7 +42,7 @@ def place(simulator: Simulator, request: Array, route: Route, mode: Mode | None)
 
     Nothing is lit if there is no room, or if the route does not join the request's ends.
     """
-    if (route.nodes[0], route.nodes[-1]) != (request["src"], request["dst"]):
+    if route.ends != (request["src"], request["dst"]):
         return []
     spectrum, bit_rate = simulator.spectrum(), float(request["bit_rate"])
     if mode is None:
@@ -70,7 +70,7 @@ def move(simulator: Simulator, moves: Sequence[tuple[int, Route, int]]) -> bool:
         if len(records) != 1:
             return False
         old = Lightpath.of(trial.network, records[0])
-        width = old.width_on(route) if (route.nodes[0], route.nodes[-1]) == old.ends else 0
+        width = old.width_on(route) if route.ends == old.ends else 0
         if not trial.spectrum().starts(route, width)[slot]:
             return False
         trial.light(route, slot, width, request=identity, bit_rate=old.bit_rate, end=old.end)
