@@ -156,7 +156,7 @@ def real_states(policy: Policy, traffic: Traffic | None = None, size: int = BACK
 
     They are spread evenly over its actions and bit rates, so that rare ones get their due share.
     """
-    # A policy that Python steps takes as long for many streams as for one.
+    # A policy in Python takes as long for many streams as for one.
     streams = 1 if traffic or policy.compiled() else _STREAMS
     traffic = traffic.copy() if traffic else PoissonTraffic(policy.scenario, 0, streams, "collect")
     if traffic.length == 0:

@@ -24,7 +24,7 @@ def find_table(
 ) -> Table | None:
     """The table whose header has the required columns, whatever stands above it.
 
-    Among a workbook's sheets, one whose title named the pattern `titles` comes first, and then
+    Among a workbook's sheets, one whose title matches the pattern `titles` comes first, and then
     the one with the most columns.
     """
     tables = [table for sheet in sheets if (table := _table_in(sheet, required, optional))]

@@ -1,1 +1,1 @@
-"""The paper's four steps (train, collect, fit, explain) and the study folder."""
+"""Studies and runs: their steps, running and storing those, and the evidence that they give."""

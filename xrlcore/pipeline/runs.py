@@ -180,7 +180,7 @@ class Run:
     def vary(self, **changes: Any) -> Run:
         """This run with another policy, seed or overrides, and the interventions that still apply.
 
-        There a request places another lightpath or none, so only an inventory's releases stay.
+        Those that name a simulated lightpath, or place a request by hand, are dropped.
         """
         if (run := replace(self, **changes)) == self:
             return self

@@ -29,7 +29,7 @@ class FunctionPolicy(Policy):
 
     @classmethod
     def imported(cls, name: str, scenario: Scenario) -> "FunctionPolicy":
-        """The function that `module:function` names. The module may lie in the working folder."""
+        """The policy whose `name` is a `module:function`."""
         return cls(name, scenario, import_function(name, "policy"))
 
     def probabilities(self, features: Array, masks: Array) -> NDArray[np.float64]:

@@ -33,7 +33,7 @@ CONTENDERS = ("ff-ksp", "ksp-ff", "least-spectrum", "ksp-ff-hops")  # the usual 
 
 
 def ladder_load(start: float, rung: int) -> float:
-    """The loads to try lie on a ladder through `start`, which ends at the limits."""
+    """A load to try, within the limits. Rung 0 is `start`, and each rung is about 9% higher."""
     load = min(max(start * 2 ** (rung / _RUNGS_A_DOUBLING), _LOWEST_LOAD), MAX_LOAD)
     return float(f"{load:.3g}") if rung else start
 

@@ -1,4 +1,4 @@
-"""A plan: the upgrades that a search finds, in order, and confirmed on fresh traffic."""
+"""A plan: the upgrades that a search finds, put in order and confirmed on fresh traffic."""
 
 from __future__ import annotations
 

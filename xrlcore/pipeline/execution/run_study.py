@@ -187,7 +187,7 @@ def _adopt(
 
 
 def _thin(folder: Path, tasks: Sequence[Task]) -> None:
-    """Keep scores and summaries, and the chosen surrogates of each variant's first seed."""
+    """Keep only the JSON files of the tasks that a lean study thins."""
     for task in tasks:
         if task.is_thinned:
             store.thin_result(folder, task, lambda name: name.endswith(".json"))

@@ -64,8 +64,8 @@ FILES = {
     ),
     "agent": FileField(
         "Your agent",
-        "A PPO or MaskablePPO zip from Stable-Baselines3. Choose the network, spectrum and "
-        "routes that it was trained on. Nothing in the zip is run.",
+        "A PPO, MaskablePPO, A2C or DQN zip from Stable-Baselines3. Choose the network, spectrum "
+        "and routes that it was trained on. Nothing in the zip is run.",
         (".zip",),
     ),
 }

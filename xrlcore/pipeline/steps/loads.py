@@ -1,7 +1,7 @@
 """Blocking against load, around the load at which a policy blocks 1%.
 
-Loads lie on one ladder through the scenario's own, and every policy meets the same streams on a
-rung.
+The loads tried rise in equal ratios from the scenario's own (see `load_search.ladder_load`), and
+every policy meets the same streams at each.
 """
 
 from __future__ import annotations

@@ -23,7 +23,7 @@ class Picture(Markup):
 
 
 def draw(template: str, **values: Any) -> Markup:
-    """Fill one of `templates/`. Every value that is not `Markup` is escaped."""
+    """Fill a file of `templates/`. Every value that is not `Markup` is escaped."""
     return Picture(templates("xrlcore.plots.pictures").get_template(template).render(**values))
 
 
