@@ -118,9 +118,8 @@ class Runner:
     def _traffic(self, condition: Condition, seed: int, streams: int) -> Traffic:
         if self.trace:
             return self.trace.copy()
-        return PoissonTraffic(
-            condition._replace(upgrades=()).scenario(self.scenario), seed, streams
-        )
+        scenario = condition._replace(upgrades=()).scenario(self.scenario)
+        return PoissonTraffic(scenario, seed, streams)
 
     def _groupings(self) -> dict[str, Grouping]:
         over_time = {"periods": self.periods} if self.trace else {}

@@ -135,9 +135,8 @@ def _over(intervals: list[Interval], target: float, noun: str) -> str:
 
 def _worst(assessment: Assessment, tallies: Mapping[Condition, Paired]) -> str:
     own, baseline = tallies[worst_first(tallies)[0]]
-    return (
-        f"{percent(own.blocking)}, against {percent(baseline.blocking)} for {assessment.baseline}"
-    )
+    against = f"{percent(baseline.blocking)} for {assessment.baseline}"
+    return f"{percent(own.blocking)}, against {against}"
 
 
 def _cuts(assessment: Assessment, target: float) -> str:
@@ -189,8 +188,7 @@ def _over_time(assessment: Assessment, target: float) -> str:
     doubt = "" if is_sure else ", each with too few requests to rule out chance"
     return (
         f"Over the target: {over:,} of the trace's {plural(len(periods), noun)}{doubt}. "
-        "The worst is "
-        f"{period_label(runner, worst.key)}, with {percent(worst.interval.mean)} of "
+        f"The worst is {period_label(runner, worst.key)}, with {percent(worst.interval.mean)} of "
         f"{plural(worst.offered, 'request')} rejected "
         f"({assessment.baseline}: {percent(baseline.group('periods', worst.key).interval.mean)})."
     )

@@ -98,9 +98,8 @@ class SurrogateExplanations(Explanations):
     def agrees(self) -> Array:
         """For each row, whether the surrogate predicts what the policy did."""
         output = matrix(self.table, [f"output_{action}" for action in self.classes])
-        return np.asarray(
-            np.take(self.classes, output.argmax(axis=1)) == self.rows.labels(self.target)
-        )
+        predicted = np.take(self.classes, output.argmax(axis=1))
+        return np.asarray(predicted == self.rows.labels(self.target))
 
     @cached_property
     def ceiling(self) -> float | None:

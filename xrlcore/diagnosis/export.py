@@ -36,6 +36,7 @@ def as_json(findings: Findings) -> Json:
     columns = moment.policy.columns
     groups = ["request", *(f"route_{x}" for x in range(columns.k)), "other"]
     groups = groups[: len(columns.group_labels)]
+    is_by_cost = isinstance(moment.policy, CostPolicy)
     return {
         "scenario": moment.policy.scenario.name,
         "policy": diagnosis.run.policy,
@@ -77,9 +78,7 @@ def as_json(findings: Findings) -> Json:
             "groups": _shapley(findings.groups, groups, moment.action),
             "features": _shapley(findings.features, columns.names, moment.action),
             "surrogate": findings.surrogate and _surrogate(findings.surrogate, columns.names),
-            "costs": costs_json(costs_of(moment))
-            if isinstance(moment.policy, CostPolicy)
-            else None,
+            "costs": costs_json(costs_of(moment)) if is_by_cost else None,
         },
         "fork": findings.fork and _fork(findings.fork),
     }
@@ -164,7 +163,8 @@ def _lightpath(network: Network, lightpath: Lightpath) -> Json:
 def _remedies(diagnosis: Diagnosis) -> Json:
     remedies, network = diagnosis.remedies, diagnosis.network
     other, (found, complete) = remedies.elsewhere, remedies.moves
-    mode, tried = remedies.other_mode, [] if diagnosis.moment.accepted else advice(diagnosis)
+    mode = remedies.other_mode
+    tried = [] if diagnosis.moment.accepted else advice(diagnosis)
     moves = [
         {
             **_identity(move.lightpath),

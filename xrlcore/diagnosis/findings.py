@@ -88,9 +88,8 @@ class Findings:
 
     @property
     def features(self) -> Shapley | None:
-        return self._reasons(
-            "Weighing single features", lambda _: reasons.by_feature(self.diagnosis)
-        )
+        label = "Weighing single features"
+        return self._reasons(label, lambda _: reasons.by_feature(self.diagnosis))
 
     @property
     def surrogate(self) -> Attribution | None:

@@ -101,9 +101,7 @@ class PricedSearch(Frozen):
     full_spread_from: PositiveInt  # requests; a smaller budget cannot afford to stray as far
     restart_every: PositiveInt  # generations; noise shrinks CMA's steps, and small ones drown
     enough_blocking: PositiveFloat  # to learn from; a lighter load is raised until it gives this
-    loads: PositiveInt = (
-        1  # trained at in turn, from that load up to a heavier one of the scenario's
-    )
+    loads: PositiveInt = 1  # how many it trains at, from that load up to the scenario's
 
 
 PRICED_SEARCH = PricedSearch(

@@ -189,9 +189,8 @@ class Study:
         scenario = scenario or self.scenario
         subject, step = self.locate(name)
         if trained := self.result(subject, "train"):
-            path = trained.folder / checkpoint_file(
-                self.checkpoints(subject)[-1] if step is None else step
-            )
+            step = self.checkpoints(subject)[-1] if step is None else step
+            path = trained.folder / checkpoint_file(step)
             data = trained[path.name]
         elif subject.policy_name in self.imported():
             path = self.imported()[subject.policy_name]

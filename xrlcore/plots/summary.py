@@ -213,11 +213,8 @@ def dependence(
             scale=alt.Scale(nice=False, padding=12),
         )
     colours = {VERDICT_LABELS[name]: colour for name, colour in VERDICT_COLOURS.items()}
-    colours = {
-        kind: c
-        for kind, c in (colours | {"No block": NO_BLOCK}).items()
-        if (dots["kind"] == kind).any()
-    }
+    colours["No block"] = NO_BLOCK
+    colours = {kind: colour for kind, colour in colours.items() if (dots["kind"] == kind).any()}
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))
     points = (
         Chart(dots)

@@ -21,9 +21,8 @@ class Heuristic(FirstFit):
         fits = masks[:, :k] & (np.arange(k) < rule.routes)
         chosen = fits
         if not rule.at_random:
-            hops = hop_table(self.network)[
-                features[:, SRC].astype(int), features[:, DST].astype(int)
-            ]
+            src, dst = features[:, SRC].astype(int), features[:, DST].astype(int)
+            hops = hop_table(self.network)[src, dst]
             slot = self.columns.of_routes(features, INIT_INDEX)
             width = self.columns.of_routes(features, REQ_SLOTS)
             best = np.where(fits, score(rule, slot, width, hops), np.inf).argmin(axis=1)

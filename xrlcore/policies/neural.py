@@ -136,11 +136,7 @@ class NeuralPolicy(Policy):
         if settings.features:
             self.columns = FeatureTable(scenario.k, settings.features.columns)
         code = make_coding(
-            settings.coding,
-            scenario,
-            self.columns.extra,
-            settings.dtype,
-            settings.normalization,
+            settings.coding, scenario, self.columns.extra, settings.dtype, settings.normalization
         )
         # The scales of training stay, when the agent runs under other settings.
         slots, bit_rate, width = settings.scales or (code.slots, code.bit_rate, code.width)
@@ -154,9 +150,8 @@ class NeuralPolicy(Policy):
 
     def _check_layers(self, code: Coding) -> None:
         k, nodes = self.scenario.k, len(self.scenario.topology.nodes)
-        inputs, outputs = (
-            (code.inputs // k, [1]) if is_per_route(code) else (code.inputs, [k, k + 1])
-        )
+        inputs = code.inputs // k if is_per_route(code) else code.inputs
+        outputs = [1] if is_per_route(code) else [k, k + 1]
         sizes = [inputs, *(len(biases) for _, biases in self.layers)]
         shapes = [weights.shape for weights, _ in self.layers]
         if not shapes or shapes != list(pairwise(sizes)) or sizes[-1] not in outputs:

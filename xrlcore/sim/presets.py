@@ -172,10 +172,8 @@ def _check_inherited(
             continue
         with gathering(pass_on=False):
             old = read_topology(before.get("topology", topology), default_km)
-        if (len(old.nodes), set(old.link_between)) != (
-            len(topology.nodes),
-            set(topology.link_between),
-        ):
+        has_same_links = old.link_between.keys() == topology.link_between.keys()
+        if len(old.nodes) != len(topology.nodes) or not has_same_links:
             raise InputError(
                 f"The scenario's {key!r} was written for the topology {old.name!r}, not for "
                 f"{topology.name!r}. Override it too: {key}={neutral}, or a file."
@@ -250,8 +248,7 @@ def _at_blocking(scenario: Scenario, text: str) -> Scenario:
     except InputError as error:
         raise InputError(f"For 'load' = {quote(text)}: {error}") from None
     logging.getLogger("xrlcore").warning(
-        "Found the load at which %s blocks %s: %g Erlang. To keep it while other settings "
-        "change, set load=%g.",
-        *(who, percent(blocking), load, load),
+        f"Found the load at which {who} blocks {percent(blocking)}: {load:g} Erlang. To keep it "
+        f"while other settings change, set load={load:g}."
     )
     return scenario.replace(load=load)

@@ -275,14 +275,13 @@ def check_requests(requests: Array, nodes: int) -> None:
     if requests.dtype != REQUEST:
         raise InputError("Requests must be an array of xrlcore.sim.records.REQUEST records.")
     src, dst, bit_rate = requests["src"], requests["dst"], requests["bit_rate"]
+    has_ends = (np.minimum(src, dst) >= 0) & (np.maximum(src, dst) < nodes) & (src != dst)
+    has_rate = (bit_rate > 0) & (bit_rate <= MAX_BIT_RATE)
+    has_times = np.isfinite(requests["arrival"]) & (requests["holding"] >= 0)
     rules = {
-        "two different nodes of the topology": (np.minimum(src, dst) >= 0)
-        & (np.maximum(src, dst) < nodes)
-        & (src != dst),
-        f"a bit rate above 0 and at most {MAX_BIT_RATE:,.0f} Gb/s": (bit_rate > 0)
-        & (bit_rate <= MAX_BIT_RATE),
-        "a finite arrival and a holding time of 0 or more": np.isfinite(requests["arrival"])
-        & (requests["holding"] >= 0),
+        "two different nodes of the topology": has_ends,
+        f"a bit rate above 0 and at most {MAX_BIT_RATE:,.0f} Gb/s": has_rate,
+        "a finite arrival and a holding time of 0 or more": has_times,
     }
     for needs, holds in rules.items():
         if not holds.all():

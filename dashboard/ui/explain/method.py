@@ -80,10 +80,8 @@ def explanations_of(run: Run, method: Method) -> Explanations | None:
 
 def surrogate_of(run: Run, method: Method) -> SurrogateExplanations | None:
     """One that was fitted at this run's load."""
-    target, family = (
-        method.target,
-        method.family or run_explanations.chosen_family(run, method.target),
-    )
+    target = method.target
+    family = method.family or run_explanations.chosen_family(run, target)
     return run_explanations.stored_explanations(run, target, family) or later(
         ("surrogate", run.open_policy(), target, family),
         f"Fitting {FAMILIES[family]} to {run.policy}. It is kept for next time.",

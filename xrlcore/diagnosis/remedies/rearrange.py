@@ -70,9 +70,8 @@ class Search:
     def _places(self, count: int, nearest: Miss) -> Iterator[tuple[int, int, Owners]]:
         places = [(nearest.choice, nearest.slot)]
         for choice, check in enumerate(self._checks):
-            places += [
-                (choice, slot) for slot in check.places[self._least[choice] <= count].tolist()
-            ]
+            slots = check.places[self._least[choice] <= count].tolist()
+            places += [(choice, slot) for slot in slots]
         for choice, slot in dict.fromkeys(places):
             for owners in self._occupancy.sets_in_the_way(self._checks[choice], slot):
                 if len(owners) == count:

@@ -18,10 +18,11 @@ def opinion_rows(
     rows: list[Row] = []
     for opinion in now:
         rows.append({"Policy": opinion.policy, "In this exact state": _opinion(moment, opinion)})
-        if replayed is not None:
-            own = replayed.get(opinion.policy)
-            rows[-1]["On its own run of this traffic"] = _opinion(moment, own) if own else "…"
-        if replayed is not None and moment.counted:
+        if replayed is None:
+            continue
+        own = replayed.get(opinion.policy)
+        rows[-1]["On its own run of this traffic"] = _opinion(moment, own) if own else "…"
+        if moment.counted:
             blocking = own.blocking if own else None
             rows[-1][_so_far(moment)] = "" if blocking is None else percent(blocking)
     return rows
@@ -33,9 +34,8 @@ def _opinion(moment: Moment, opinion: Opinion) -> str:
     if opinion.route is None:
         return f"✕ rejected ({words(opinion.verdict)})"
     if opinion.route in moment.routes:
-        return (
-            f"✓ carried on {route_label(moment.routes.index(opinion.route))}, slot {opinion.slot}"
-        )
+        route = route_label(moment.routes.index(opinion.route))
+        return f"✓ carried on {route}, slot {opinion.slot}"
     return f"✓ carried on another route ({via_label(moment.network, opinion.route)})"
 
 

@@ -166,7 +166,10 @@ class Draft:
         return None if math.isnan(number) else number
 
     def _point(self, values: Iterable[object], place: str) -> Point | None:
-        x, y, *_ = *(self.number(value, "coordinate", place) for value in values), None, None
+        coordinates = [self.number(value, "coordinate", place) for value in values]
+        if len(coordinates) < 2:
+            return None
+        x, y = coordinates[:2]
         return None if x is None or y is None else (x, y)
 
     def _known(self, name: object, place: str) -> str:

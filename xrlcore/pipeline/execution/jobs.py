@@ -75,8 +75,8 @@ class Job:
         """Each running task in a few words. They hold users' text."""
         verbs = {step.name: step.doing for step in STEPS}
         phrases = []
-        for name, (done, _) in self.status.running.items() if self.status else ():
-            subject, _slash, step = name.partition("/")
+        for name, (done, _curve) in self.status.running.items() if self.status else ():
+            subject, _, step = name.partition("/")
             phrases.append(f"{verbs.get(step, Step.doing)} {subject} ({done:.0%})")
         return phrases
 

@@ -30,13 +30,11 @@ def plan(
     scenario: Scenario, settings: StudySettings, own: Mapping[str, OwnPolicy] | None = None
 ) -> list[Task]:
     """Every task, each after those that it needs."""
-    return [
-        task
-        for subject in subjects_of(settings)
-        for task in tasks_of(
-            subject, scenario, settings, (own or {}).get(subject.policy_name)
-        ).values()
-    ]
+    tasks: list[Task] = []
+    for subject in subjects_of(settings):
+        policy = own.get(subject.policy_name) if own else None
+        tasks += tasks_of(subject, scenario, settings, policy).values()
+    return tasks
 
 
 def tasks_of(

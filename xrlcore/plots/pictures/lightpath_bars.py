@@ -25,9 +25,8 @@ class Lanes:
         self.links = links
         self.by_fibre_and_grid: dict[tuple[int, int], tuple[float, float]] = {}  # top, height
         for row, link in enumerate(links):
-            lanes = list(
-                product(range(network.topology.links[link].fibres), network.grids_of(link))
-            )
+            fibres = range(network.topology.links[link].fibres)
+            lanes = list(product(fibres, network.grids_of(link)))
             pitch = 9 / len(lanes)
             for at, lane in enumerate(lanes):
                 top = 10 * row + 0.7 + at * pitch

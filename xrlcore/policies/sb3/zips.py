@@ -52,11 +52,8 @@ def read_agent(
     """A zip, or a live model, as a policy for the scenario that it was trained on."""
     normalization = None
     if isinstance(source, str | Path):
-        title, name, content = (
-            Path(source).name,
-            name or Path(source).stem,
-            read_bytes(Path(source)),
-        )
+        path = Path(source)
+        title, name, content = path.name, name or path.stem, read_bytes(path)
     elif hasattr(source, "get_vec_normalize_env"):
         title, name = f"The {type(source).__name__} model", name or "agent"
         source.save(saved := io.BytesIO())

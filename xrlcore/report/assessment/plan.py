@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import accumulate
 
 from xrlcore.assessment.upgrades.plan import Plan
 from xrlcore.assessment.upgrades.text import cost_text, plan_method, plan_sentence
@@ -18,11 +17,10 @@ def plan_section(plan: Plan) -> Section:
     if not plan.upgrades:
         return Section(_TITLE, plan_sentence(plan))
     topology = plan.runner.scenario.topology
-    totals = accumulate(upgrade.cost for upgrade in plan.upgrades)
+    total = 0.0
     rows, badges = [], dict[int, str]()
-    for order, ((link, cost, tally), total) in enumerate(
-        zip(plan.upgrades, totals, strict=True), 1
-    ):
+    for order, (link, cost, tally) in enumerate(plan.upgrades, 1):
+        total += cost
         badges[link] = f"{badges[link]}, {order}" if link in badges else str(order)
         rows.append(
             {

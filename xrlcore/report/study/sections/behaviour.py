@@ -91,11 +91,9 @@ def _route_use(measured: Measurements, scores: dict[str, list[Score]]) -> Sectio
         return Section("Route use", "No policy carries any request.")
     names = [*map(route_label, range(_NAMED_ROUTES)), "A later route"]
     rows = pd.DataFrame(
-        {"label": name, "part": part, "share": share}
+        {"label": name, "part": names[x], "share": share}
         for name, parts in use.items()
-        for part, share in zip(
-            names, np.bincount(np.arange(len(parts)).clip(max=_NAMED_ROUTES), parts), strict=False
-        )
+        for x, share in enumerate(np.bincount(np.arange(len(parts)).clip(max=_NAMED_ROUTES), parts))
     )
     colours = {name: route_colour(x) for x, name in enumerate(names)}
     first = [
