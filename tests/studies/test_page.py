@@ -116,3 +116,10 @@ def test_without_the_train_extra_the_page_says_how_to_add_it(page, home, monkeyp
     assert app.button(key="start_study").disabled
     app.session_state.study_variants_ = ["priced"]
     assert not app.run().button(key="start_study").disabled
+
+
+def test_a_scenario_with_no_load_is_asked_for_one(page, home):
+    app = page("studies", scenario="deeprmsa", set="load=0", policy="ksp-ff")
+    assert "has no load" in text_of(app)
+    app.number_input(key="study_load_deeprmsa_0.0").set_value(80).run()
+    assert app.code[0].value.startswith("xrl run deeprmsa --set load=80 ")

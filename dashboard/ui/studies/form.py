@@ -93,11 +93,13 @@ def _scenario() -> tuple[Run, str]:
     with second:
         key, limits = f"study_load_{scenario}_{usual}", {"min_value": 1e-6, "max_value": MAX_LOAD}
         load = fields.number_input(
-            "Load (Erlang)", key, usual, step=50.0, format="%g", **limits, **_KEPT
+            "Load (Erlang)", key, usual or None, step=50.0, format="%g", **limits, **_KEPT
         )
     name = third.text_input(
         "Name", suggested_name(scenario), max_chars=40, key=f"study_name_{scenario}", **_KEPT
     )
+    if load is None:
+        raise InputError("This scenario has no load. Enter the one at which agents should train.")
     return run.at_load(load), name
 
 
