@@ -9,11 +9,12 @@ from xrlcore import Run
 
 
 @pytest.mark.parametrize("policy", ["random", "masked"])
-def test_a_log_is_a_trace_that_gives_itself_back(xrl_json, tmp_path, policy):
+def test_a_log_is_a_trace_that_gives_itself_back(xrl, xrl_json, tmp_path, policy):
     first, second = tmp_path / "first.csv", tmp_path / "second.csv"
     options = "operator", "--policy", policy, "--seed", 3
     figures = xrl_json("simulate", *options, "--requests", 20_000, "--log", first)
-    xrl_json("simulate", *options, "--trace", first, "--log", second)
+    code, _, notes = xrl("simulate", *options, "--trace", first, "--log", second)
+    assert (code, "skipped" in notes) == (0, False)
     log, again = pd.read_csv(first), pd.read_csv(second)
     pd.testing.assert_frame_equal(log.drop(columns="warm_up"), again.drop(columns="warm_up"))
     counted = log[log["warm_up"] == 0]

@@ -40,6 +40,7 @@ class Table:
     header: int  # their row, from 0
     start: int  # the first row of data
     found: Mapping[Column, Match]
+    notes_skipped: bool = True
 
     def __contains__(self, column: Column) -> bool:
         return column in self.found
@@ -68,7 +69,8 @@ class Table:
         """The rows that are not empty, in bounded memory. There is at least one."""
         start, seen, width = self.start, False, len(self.headers)
         sheet = f", sheet {self.sheet.title!r}" if self.sheet.title else ""
-        note_skipped(self.sheet.where + sheet, "column", self.skipped)
+        if self.notes_skipped:
+            note_skipped(self.sheet.where + sheet, "column", self.skipped)
         for block in self.sheet.blocks(start, width, [match.at for match in self.found.values()]):
             cells = [pc.utf8_trim_whitespace(column) for column in block]
             filled = [np.asarray(pc.binary_length(column)) > 0 for column in cells]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from xrlcore.sim.records import REQUEST, Array
 _ARRIVAL = Column("arrival arrival_time start start_time timestamp time", SECONDS)
 _HOLDING = Column("holding holding_time duration", SECONDS)
 _DEPARTURE = Column("departure departure_time end end_time", SECONDS)
+_IN_OUR_LOGS = {"request", "warm_up", "verdict"}
 
 
 class Trace(NamedTuple):
@@ -39,6 +41,8 @@ def read_trace(path: Path, topology: Topology) -> Trace:
         or find_table(sheets, (_ARRIVAL, _DEPARTURE, *others), titles=titles)
         or require_table(sheets, (_ARRIVAL, _HOLDING, *others))
     )
+    if _IN_OUR_LOGS.issubset(table.skipped):  # a log's decisions are no surprise to its user
+        table = replace(table, notes_skipped=False)
     with gathering() as notes:
         clock = find_clock(next(table.batches()), _ARRIVAL, _HOLDING, _DEPARTURE)
         requests = _requests(table, topology, clock)
