@@ -146,3 +146,10 @@ def test_a_study_with_no_load_is_refused_before_any_step(xrl, span):
     status, _, error = xrl("run", span, "--quick", "--out", span.with_name("study"))
     assert status == 2
     assert error.startswith("Error: Random traffic needs a 'load'")
+
+
+def test_nodes_that_no_path_joins_are_not_the_tightest_pair(xrl, tmp_path):
+    (tmp_path / "apart.csv").write_text("source,target,km\nA,B,80\nC,D,900\n")
+    out = xrl("headroom", tmp_path / "apart.csv")[1]
+    assert "all 2 pairs can still get" in out
+    assert "The tightest is C to D" in out

@@ -23,9 +23,14 @@ class Headroom(NamedTuple):
     rates: Array  # (src, dst): the highest whole Gb/s that fits, or 0
     sold: list[float]  # the rates on offer, rising
 
+    def joined(self) -> Array:
+        """(src, dst): whether they are two nodes with a path between them."""
+        parts = self.network.topology.parts
+        return np.asarray(np.equal.outer(parts, parts) & ~np.eye(len(parts), dtype=bool))
+
     def pairs(self) -> list[tuple[int, int]]:
-        """The tightest first. Where both directions share a spectrum, each pair comes once."""
-        listed = ~np.eye(len(self.rates), dtype=bool)
+        """Those that are joined, the tightest first. With a shared spectrum, each comes once."""
+        listed = self.joined()
         sources, targets = np.nonzero(np.triu(listed) if self.network.directions == 1 else listed)
         order = np.argsort(self.rates[sources, targets], kind="stable")
         return list(zip(sources[order].tolist(), targets[order].tolist(), strict=True))

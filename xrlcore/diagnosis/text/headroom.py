@@ -23,7 +23,10 @@ def headroom_sentence(found: Headroom, request: int | None) -> str:
         sentence += f", and {full:,} not even {lowest:,.10g} Gb/s"
     tightest = pair_label(found.network, *pairs[0])
     room = f"room for {rates[0]:,} Gb/s" if rates[0] else "no room at all"
-    return f"{sentence}. The tightest is {tightest}, with {room}."
+    sentence += f". The tightest is {tightest}, with {room}."
+    if any(found.network.topology.parts):
+        sentence += " Pairs that no path joins are left out."
+    return sentence
 
 
 def headroom_rows(found: Headroom, most: int | None = None) -> list[Row]:
