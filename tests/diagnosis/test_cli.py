@@ -3,6 +3,8 @@ import shlex
 
 import pytest
 
+from xrlcore.pipeline.runs import Run
+
 KSP = ("why", "operator", "--policy", "ksp-ff", "--request")
 HOSTILE = "<script>alert(1)</script>"
 
@@ -80,7 +82,7 @@ def test_full_json_is_only_json(xrl, line):
 @pytest.mark.parametrize(
     ("number", "change", "says"),
     [
-        (4, "change:4:A:Island:50", "No candidate route serves"),
+        (4, "change:4:A:Island:50", "parts of the network that no link joins"),
         (4, "release:4:1", "there is none in service"),
         (5, "cut:4:B:C", "This run includes 1 intervention"),
     ],
@@ -113,3 +115,11 @@ def test_bad_input_is_named(xrl, arguments, named):
     code, out, err = xrl(*arguments)
     assert (code, out) == (2, "")
     assert named in err
+
+
+def test_an_unlikely_draw_is_not_called_impossible(xrl):
+    moment = Run("paper", "penalized").replay().moment(3031)
+    assert 0 < moment.probabilities[moment.action] < 0.005
+    out = " ".join(xrl("why", "paper", "--policy", "penalized", "--request", 3031)[1].split())
+    assert "The policy draws its actions" in out
+    assert "a probability of 0%" not in out

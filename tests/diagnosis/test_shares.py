@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from support.cases import all_cases
+from xrlcore.diagnosis.link_summary import link_summary
 from xrlcore.diagnosis.obstacles import shares
 from xrlcore.diagnosis.obstacles.shares import link_shares, share_table
+from xrlcore.diagnosis.text.link_summary import leading_link
 from xrlcore.pipeline.runs import Run
 
 
@@ -66,3 +68,9 @@ def test_the_table_has_each_rejection_as_it_is_alone():
     for number, row in zip(table.requests, table.shares, strict=True):
         alone = shares_of(replay.moment(number)).by_link
         assert {link: row[link] for link in np.flatnonzero(row)} == alone
+
+
+def test_no_link_is_blamed_for_what_is_mostly_out_of_reach():
+    run = Run("deeprmsa", "ksp-ff", overrides=["max_km=1500", "slots=12"])
+    assert "largest share" in (answer := leading_link(link_summary(run, 50)))
+    assert "would not fit even in an empty network" in answer

@@ -13,7 +13,10 @@ def leading_link(found: LinkSummary) -> str:
     """The answer. With no shares to show, why there are none."""
     if len(found.table.requests):
         shares = found.mean_shares
-        return f"{found.links[shares.argmax()]} has the largest share, {shares.max():.0%}."
+        answer = f"{found.links[shares.argmax()]} has the largest share, {shares.max():.0%}."
+        if found.no_room > 2 * len(found.table.requests):
+            answer += " But most of what found no room would not fit even in an empty network."
+        return answer
     among = f"in {plural(found.requests, 'request')}"
     if found.no_room:
         return "No link has a share: what found no room would not fit even in an empty network."

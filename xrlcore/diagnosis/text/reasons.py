@@ -15,6 +15,7 @@ from xrlcore.text import plural
 
 _NOTABLE = 0.005  # a smaller push rounds to 0 percentage points
 _VISIBLE = 0.0005
+_NONE = 1e-6  # what rounding may leave of a probability of 0
 _MOST_ROWS = 8
 
 
@@ -56,8 +57,10 @@ class Reasons(NamedTuple):
                 f"it {'leads' if self.base >= 0 else 'trails'} by {100 * abs(self.base):.0f}."
             )
         else:
+            # An agent that draws its actions sometimes takes one that would round to 0%.
+            chance = "under 1%" if _NONE < self.total <= _NOTABLE else f"{abs(self.total):.0%}"
             opening = (
-                f"The policy gave {self.action} a probability of {abs(self.total):.0%}, "
+                f"The policy gave {self.action} a probability of {chance}, "
                 f"against {self.base:.0%} in an average state."
             )
         sentences = [opening]

@@ -12,7 +12,7 @@ from xrlcore.sim.features import action_labels, route_label
 from xrlcore.sim.network import Network
 from xrlcore.sim.replay import Moment
 from xrlcore.sim.route import Route
-from xrlcore.text import plural
+from xrlcore.text import percent, plural
 
 
 class Verdict(NamedTuple):
@@ -58,7 +58,10 @@ def _outcome(obstacles: Obstacles) -> Verdict:
     if moment.accepted:
         return Verdict(f"Accepted on {picked}.", _acceptance(moment, checks, len(fitting)))
     if not checks:
-        return Verdict("Rejected: there is no route.", f"No candidate route serves {request}.")
+        detail, parts = f"No candidate route serves {request}.", moment.network.topology.parts
+        if parts[moment.src] != parts[moment.dst]:
+            detail += " Its ends lie in parts of the network that no link joins."
+        return Verdict("Rejected: there is no route.", detail)
     if not fitting:
         detail = f"{request} {_shortfall(obstacles)}. {_largest_share(obstacles)}".strip()
         if all(check.cause == "out_of_reach" for check in checks):
@@ -158,5 +161,6 @@ def _draw(moment: Moment) -> str:
         return ""
     return (
         f"The policy draws its actions: {labels[moment.action]} had a probability of "
-        f"{odds[moment.action]:.0%}, against {odds.max():.0%} for {labels[odds.argmax()]}."
+        f"{percent(odds[moment.action])}, against {percent(odds.max())} "
+        f"for {labels[odds.argmax()]}."
     )
