@@ -12,7 +12,7 @@ import streamlit as st
 from ui import background, fields, show, state
 from ui.explain.method import choose_target, use_surrogate
 from xrlcore.attribution.choices import FAMILIES
-from xrlcore.pipeline.evidence.importance import has_own_values, usual_family
+from xrlcore.pipeline.evidence.importance import fitted_families, has_own_values, usual_family
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.steps.step import Step
 from xrlcore.pipeline.steps.table import EXPLAIN, FIT, RULES
@@ -46,7 +46,7 @@ def choose(
             family = fields.select(
                 "Surrogate",
                 "family",
-                FAMILIES,
+                fitted_families(measured, choices.target),
                 usual_family(measured, choices.target),
                 format_func=FAMILIES.__getitem__,
                 help="One family for all agents, because families share out credit differently.",

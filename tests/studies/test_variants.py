@@ -55,9 +55,7 @@ def test_a_defined_variant_is_a_full_member_and_its_code_runs_only_when_named(
     settings = StudySettings(
         variants=list(define("mine.toml").values()),
         **{"steps": 2_000, "rows": 1_000, "explained_rows": 10, "requests": 1_000},
-        grid_search=grid_search(
-            random_forest={"n_estimators": [2]}, xgboost={"rounds": [2]}, lightgbm={"rounds": [2]}
-        ),
+        grid_search=grid_search(lightgbm={"rounds": [2]}),
         rule_counts=(4,),
     )
     study = run_study(SCENARIO, home / "ours", settings, workers=InlineWorkers())
@@ -67,7 +65,9 @@ def test_a_defined_variant_is_a_full_member_and_its_code_runs_only_when_named(
 
     forget_the_code()
     assert xrl("report", "ours", "--out", "report.html")[0] == 0
-    assert "Route 2: busiest link" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for words in ("Route 2: busiest link", "no plot by link", "actions of paid are drawn"):
+        assert words in report
     assert "--define" in text_of(page("live", scenario="ours", policy="wary"))
     code, _, message = xrl("simulate", "ours", "--policy", "wary")
     assert (code, "--define" in message) == (2, True)

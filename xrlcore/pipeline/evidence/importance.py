@@ -17,6 +17,12 @@ from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.records import Array
 
 
+def fitted_families(measured: Measurements, target: Target) -> list[str]:
+    """Those that explain every policy. A study's `grid_search` may leave some out."""
+    summaries = [summary[target] for summary in measured.of(EXPLAIN).values()]
+    return [family for family in FAMILIES if all(family in one.importance for one in summaries)]
+
+
 def usual_family(measured: Measurements, target: Target) -> str:
     """The family chosen most often. One family serves all agents, as families rank differently."""
     chosen = Counter(summary[target].family for summary in measured.of(EXPLAIN).values())

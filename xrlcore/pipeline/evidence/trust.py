@@ -30,11 +30,14 @@ class Trust(NamedTuple):
 
     @property
     def passed(self) -> dict[str, bool]:
-        return {
+        passed = {
             "direct": (self.direct or 0) >= AGREEMENT,
             "families": all((value or 0) >= AGREEMENT for value in self.families.values()),
             "deletion": self.gain.low > 0,
         }
+        if not self.families:  # the study fitted only one
+            del passed["families"]
+        return passed
 
 
 def trust(measured: Measurements, target: Target) -> list[Trust]:

@@ -63,9 +63,10 @@ def final_stage(measured: Measurements) -> Stage:
     agents = []
     for subject, score in measured.of(SCORE).items():
         agent = Agent(subject, score, checkpoints=measured.of(MATURITY).get(subject, []))
-        if fits := measured.of(FIT).get(subject):
+        fits, summaries = measured.of(FIT).get(subject), measured.of(EXPLAIN).get(subject)
+        if fits and FOREST in fits["action"].families:  # a study may choose its own families
             agent.fit = fits["action"]
-        if summaries := measured.of(EXPLAIN).get(subject):
+        if summaries and FOREST in summaries["action"].importance:
             agent.importance = np.sum(summaries["action"].importance[FOREST], axis=0)
         agents.append(agent)
     return _stage(measured, agents)

@@ -89,6 +89,8 @@ def _best_imitator(stage: Stage) -> Claim:
     )
     if not (fits := [agent.fit for agent in stage.agents if agent.fit]):
         return claim
+    if any(fit.families.keys() != FAMILIES.keys() for fit in fits):
+        return claim.judged("It takes all three families of surrogates.", UNKNOWN)
     wins = Counter(fit.chosen for fit in fits)
 
     def described(family: str) -> str:

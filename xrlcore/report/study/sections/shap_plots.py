@@ -7,6 +7,7 @@ from xrlcore.attribution.choices import TARGETS
 from xrlcore.attribution.explanations import Explanations
 from xrlcore.diagnosis.link_summary import link_summary
 from xrlcore.diagnosis.text import link_summary as link_text
+from xrlcore.errors import InputError
 from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.run_explanations import of_subject
 from xrlcore.pipeline.runs import Run
@@ -56,15 +57,17 @@ def shap_plots(measured: Measurements) -> list[Section]:
         outcome, chosen = (of_subject(study, subject, target) for target in TARGETS)
         if subject.seed or not outcome or not chosen:
             continue
-        plots = []
-        # A report runs none of the user's code: no function, and no agent that needs one.
-        if subject.name in measured.run.policy_names() and not outcome.columns.extra:
-            plots.append(_by_link(measured.run.vary(policy=subject.name)))
+        plots, left_out = [], ""
+        if subject.name in measured.run.policy_names():  # a report imports no function policy
+            try:
+                plots.append(_by_link(measured.run.vary(policy=subject.name)))
+            except InputError as error:  # as for an agent whose features' code was not named
+                left_out = f" There is no plot by link. {error}"
         with_room = bool(outcome.rows.had_room.sum() >= _MANY_WITH_ROOM)
         if with_room or not plots:
             plots.append(_by_feature(outcome, outcome.k, nodes, with_room))
         plots.append(_by_feature(chosen, 0, nodes))
-        answer = " ".join(dict.fromkeys(answer for answer, _ in plots))
+        answer = " ".join(dict.fromkeys(answer for answer, _ in plots)) + left_out
         charts = [chart for _, chart in plots if chart]
         sections.append(Section(f"What drives {subject.name}", answer, charts))
     for name in study.agent_names():

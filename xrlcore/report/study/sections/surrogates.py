@@ -116,8 +116,14 @@ def fidelity(measured: Measurements, choices: Choices) -> list[Section]:
         f"unseen decisions, with a macro F1 of {span(test.macro_f1 for test in chosen)}. "
         f"{FAMILIES[family]} is chosen for {wins} of {len(everyone)}."
     )
+    settings = measured.settings
+    if drawn := [name for name in fits if name in settings.definitions and settings.samples(name)]:
+        answer += f" The actions of {listed(drawn)} are drawn, so no surrogate can match them all."
     table = [
-        _family_row(name, family, seeds) for name, seeds in fits.items() for family in FAMILIES
+        _family_row(name, family, seeds)
+        for name, seeds in fits.items()
+        for family in FAMILIES
+        if family in seeds[0].families
     ]
     caption = (
         "The paper's Fig. 1. A surrogate is a tree model that learns to imitate a policy, so that "
@@ -155,8 +161,9 @@ def tests(measured: Measurements, choices: Choices) -> list[Section]:
             ]
         return waiting(title, "tested explanations")
     passing = sum(all(one.passed.values()) for one in found)
+    every = "All three" if found[0].families else "Both"
     answer = (
-        f"All three tests are passed by {passing} of {plural(len(found), 'surrogate')}. "
+        f"{every} tests are passed by {passing} of {plural(len(found), 'surrogate')}. "
         "They rank the features like the policy's own Shapley values with a correlation of "
         f"{span(one.direct or 0 for one in found)}"
     )
