@@ -62,17 +62,15 @@ def _form() -> Proposal:
     defaults = StudySettings() if recipe == usual else StudySettings(recipe=recipe)
     if budget == "Quick":
         defaults = defaults.quick()
+    # A new budget resets the sizes, and a new scenario has other imported agents.
+    scopes = dict.fromkeys(QUICK, budget + recipe) | {"policies": run.scenario}
+    offered = [*explainable(run), *serving.Served.current().policies]
     with st.expander("All settings"):
         columns = st.columns(2, vertical_alignment="top")
         rest = (key for key in OPTIONS if key not in _ON_TOP)
         for index, key in enumerate(rest):
             with columns[index % 2]:
-                # A new budget resets the sizes, and a new scenario has other imported agents.
-                scope = (
-                    budget + recipe if key in QUICK else run.scenario if key == "policies" else ""
-                )
-                offered = [*explainable(run), *serving.Served.current().policies]
-                changes[key] = _field(key, defaults, scope, offered)
+                changes[key] = _field(key, defaults, scopes.get(key, ""), offered)
     return Proposal(name, run.scenario, run.overrides, defaults.replace(**changes))
 
 

@@ -1,4 +1,4 @@
-"""What each node pair can still be sold."""
+"""What each node pair can still be sold, in words."""
 
 from __future__ import annotations
 

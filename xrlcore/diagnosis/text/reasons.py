@@ -1,4 +1,4 @@
-"""The policy's own reasons for a decision, from its Shapley values."""
+"""The policy's own reasons for a decision, in words."""
 
 from __future__ import annotations
 
