@@ -148,8 +148,12 @@ def test_a_study_with_no_load_is_refused_before_any_step(xrl, span):
     assert error.startswith("Error: Random traffic needs a 'load'")
 
 
-def test_nodes_that_no_path_joins_are_not_the_tightest_pair(xrl, tmp_path):
+def test_a_pair_with_no_route_is_not_the_tightest(xrl, tmp_path):
     (tmp_path / "apart.csv").write_text("source,target,km\nA,B,80\nC,D,900\n")
     out = xrl("headroom", tmp_path / "apart.csv")[1]
     assert "all 2 pairs can still get" in out
     assert "The tightest is C to D" in out
+    listed = "--set", 'routes=["A|B"]', "--set", 'traffic=[["A", "B", 1]]'
+    out = xrl("headroom", tmp_path / "apart.csv", *listed)[1]
+    assert "The tightest is A to B" in out
+    assert "no candidate route are left out" in out

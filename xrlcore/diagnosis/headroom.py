@@ -23,14 +23,14 @@ class Headroom(NamedTuple):
     rates: Array  # (src, dst): the highest whole Gb/s that fits, or 0
     sold: list[float]  # the rates on offer, rising
 
-    def joined(self) -> Array:
-        """(src, dst): whether they are two nodes with a path between them."""
-        parts = self.network.topology.parts
-        return np.asarray(np.equal.outer(parts, parts) & ~np.eye(len(parts), dtype=bool))
+    @property
+    def routed(self) -> Array:
+        """(src, dst): whether the pair has a candidate route."""
+        return self.network.table.size > 0
 
     def pairs(self) -> list[tuple[int, int]]:
-        """Those that are joined, the tightest first. With a shared spectrum, each comes once."""
-        listed = self.joined()
+        """Those with a route, the tightest first. With a shared spectrum, each comes once."""
+        listed = self.routed
         sources, targets = np.nonzero(np.triu(listed) if self.network.directions == 1 else listed)
         order = np.argsort(self.rates[sources, targets], kind="stable")
         return list(zip(sources[order].tolist(), targets[order].tolist(), strict=True))

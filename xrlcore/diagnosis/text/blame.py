@@ -27,7 +27,9 @@ def _this_request(findings: Findings) -> list[str]:
         route = route_label(diagnosis.with_room[0])
         return [f"Yes, for this request: it could have carried it on {route}."]
     if not diagnosis.nearest:
-        return ["No: whatever it had done before, no route could have carried this request."]
+        return [
+            "No: whatever it had done before, none of its routes could have carried this request."
+        ]
     sentences = ["Not for this decision: no route had room."]
     # The route in focus is usually also the one with the fewest lightpaths in the way.
     told = None

@@ -24,8 +24,8 @@ def headroom_sentence(found: Headroom, request: int | None) -> str:
     tightest = pair_label(found.network, *pairs[0])
     room = f"room for {rates[0]:,} Gb/s" if rates[0] else "no room at all"
     sentence += f". The tightest is {tightest}, with {room}."
-    if any(found.network.topology.parts):
-        sentence += " Pairs that no path joins are left out."
+    if found.routed.sum() < found.rates.size - len(found.rates):
+        sentence += " Pairs with no candidate route are left out."
     return sentence
 
 

@@ -19,7 +19,7 @@ def headroom_map(found: Headroom) -> Markup:
         "headroom.html",
         nodes=found.tightest_nodes(MOST_NODES),
         labels=found.network.topology.labels,
-        joined=found.joined().tolist(),
+        routed=found.routed.tolist(),
         rates=found.rates.tolist(),
         depth=(spare / (spare.max() or 1)).tolist(),
         lowest=found.sold[0],
