@@ -31,7 +31,7 @@ st.html(f"<span></span><style>{css}</style><script>{js}</script>", unsafe_allow_
 if page.title not in ("Home", "Live"):  # these two need none of the heavy libraries
     background.wait_for_imports()
 try:
-    with state.messages():
+    with state.messages(), background.making_way():
         state.sync(page.title.lower())
         page.run()
 finally:

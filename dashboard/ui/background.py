@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import gc
+import math
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from xrlcore.errors import InputError
 from xrlcore.progress import Progress
@@ -38,8 +40,12 @@ _importing, _imported = threading.Lock(), threading.Event()
 class _Job:
     def __init__(self, label: Label, function: Callable[[Progress], Any], quick: bool) -> None:
         self.label = label
-        self.done, self.watched = 0.0, time.monotonic()
+        self.done = 0.0
+        self.watch()
         self.future: Future[Any] = (_quick_pool if quick else _pool).submit(self._run, function)
+
+    def watch(self) -> None:
+        self.watched, self.viewer = time.monotonic(), _viewer()
 
     def _run(self, function: Callable[[Progress], Any]) -> Any:
         _imported.wait()
@@ -75,7 +81,7 @@ def later(
             patience = _QUICK_PATIENCE if quick else _PATIENCE
         else:
             patience = 0
-        job.watched = time.monotonic()
+        job.watch()
     if not wait([job.future], patience).done or job.abandoned:
         _show_progress(job)
         return None
@@ -91,6 +97,24 @@ def later(
     return result
 
 
+@contextmanager
+def making_way() -> Iterator[None]:
+    """Around a page. If its work has to queue, drop what the viewer no longer asks for."""
+    started = time.monotonic()
+    yield
+    with _lock:
+        own = [job for job in _jobs.values() if job.viewer == _viewer() and not job.future.done()]
+    if any(job.watched >= started and not job.future.running() for job in own):
+        for job in own:
+            if job.watched < started:
+                job.watched = -math.inf
+
+
+def _viewer() -> str | None:
+    context = get_script_run_ctx()
+    return context.session_id if context else None
+
+
 def in_stages(key: Hashable, label: str, *stages: Callable[[Progress], T]) -> T | None:
     """Like `later`, for ever better results. Each stage starts when the one before is shown."""
     best = None
@@ -103,7 +127,7 @@ def in_stages(key: Hashable, label: str, *stages: Callable[[Progress], T]) -> T 
 
 @st.fragment(run_every=0.4)
 def _show_progress(job: _Job) -> None:
-    job.watched = time.monotonic()
+    job.watch()
     if job.future.done():
         st.rerun()
     st.progress(job.done, escape_markdown(job.label() if callable(job.label) else job.label))
