@@ -7,13 +7,17 @@ import pytest
 
 from support.studies import InlineWorkers, grid_search
 from xrlcore.errors import InputError
+from xrlcore.pipeline.evidence.measurements import Measurements
 from xrlcore.pipeline.evidence.records import blocking_records
 from xrlcore.pipeline.execution.run_study import run_study
+from xrlcore.pipeline.settings import StudySettings
 from xrlcore.pipeline.steps import fit
 from xrlcore.pipeline.steps.collect import collected
 from xrlcore.pipeline.steps.table import EXPLAIN
 from xrlcore.pipeline.study import Study
 from xrlcore.pipeline.task import Subject
+from xrlcore.report.study.choices import Choices
+from xrlcore.report.study.sections import behaviour, performance
 
 MODULE = """
 def first(features, masks):
@@ -95,3 +99,16 @@ def test_a_module_a_heuristic_and_an_imported_agent_from_the_command_line(
 
     assert actions(study, "chatty:first") == actions(study, "ksp-ff")
     assert actions(study, "theirs") == actions(tiny, "masked", 0)
+
+
+def test_a_study_of_ones_own_policy_speaks_of_it(tiny, tmp_path):
+    def picky(features, masks):
+        return np.where(features[:, 0] < 30, masks.argmax(axis=1), masks.shape[1] - 1)
+
+    settings = StudySettings(variants=(), requests=1_000)
+    options = {"functions": {"picky": picky}, "steps": ["score"], "workers": InlineWorkers()}
+    measured = Measurements(run_study(tiny.scenario, tmp_path / "own", settings, **options))
+    (section,) = performance.blocking(measured, Choices())
+    assert "times as much as" in section.answer
+    assert "No agent is trained" not in str(section.parts)
+    assert "picky" in behaviour.decisions(measured, Choices())[1].answer

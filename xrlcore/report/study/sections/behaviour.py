@@ -17,7 +17,7 @@ from xrlcore.pipeline.steps.results import Score
 from xrlcore.pipeline.steps.table import MATURITY, SCORE, TRAIN
 from xrlcore.plots.charts.compare import Measure, blocked, grid, lines, stacked
 from xrlcore.plots.theme import VERDICT_COLOURS, VERDICT_LABELS, route_colour
-from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS
+from xrlcore.policies.registry import ANY_SLOT, FEWEST_HOPS, is_registered
 from xrlcore.report.parts import Chart, Section, Table
 from xrlcore.report.study.choices import Choices, waiting
 from xrlcore.sim.features import route_label
@@ -96,11 +96,9 @@ def _route_use(measured: Measurements, scores: dict[str, list[Score]]) -> Sectio
         for x, share in enumerate(np.bincount(np.arange(len(parts)).clip(max=_NAMED_ROUTES), parts))
     )
     colours = {name: route_colour(x) for x, name in enumerate(names)}
-    first = [
-        f"{name} {use[name][0]:.0%}"
-        for name in (*measured.settings.definitions, "ksp-ff")
-        if name in use
-    ]
+    own = [name for name in use if not is_registered(name)]
+    named = dict.fromkeys([*measured.settings.definitions, *own, "ksp-ff"])
+    first = [f"{name} {use[name][0]:.0%}" for name in named if name in use]
     first = first or [f"{name} {parts[0]:.0%}" for name, parts in use.items()]
     caption = "Which candidate carried each accepted request."
     if free := [name for name in use if measured.kind_of(name).freedom == ANY_SLOT]:

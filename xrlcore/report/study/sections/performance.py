@@ -54,7 +54,9 @@ def _against_rival(own: Standing) -> str:
     if not own.is_clear:
         return f"no clear difference from {own.rival.policy}"
     if own.change is None:
-        return f"more than {own.rival.policy}, which blocks none"
+        return f"more than {own.rival.policy}"
+    if own.change >= 2:
+        return f"{1 + own.change:,.1f} times as much as {own.rival.policy}"
     size = f"{abs(own.change):.0%}" if abs(own.change) >= 0.1 else f"{abs(own.change):.1%}"
     return f"{size} {'less' if own.change < 0 else 'more'} than {own.rival.policy}"
 
@@ -104,7 +106,7 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
         {
             "Policy": s.policy,
             "What it is": measured.kind_of(s.policy).description,
-            "Seeds": str(s.seeds) if s.policy in measured.by_policy(TRAIN) else "",
+            "Seeds": str(s.seeds) if s.seeds > 1 or s.policy in measured.by_policy(TRAIN) else "",
             "Blocking": percent(s.value.mean),
             "95% interval": bounds(s.value),
             "Of bit rate": percent(sum(x.bitrate_blocking for x in scores[s.policy]) / s.seeds),
@@ -114,7 +116,8 @@ def blocking(measured: Measurements, choices: Choices) -> list[Section]:
     ]
     used = [column for column in table[0] if any(row[column] for row in table)]
     table = [{column: row[column] for column in used} for row in table]
-    untrained = [] if measured.of(TRAIN) else [f"No agent is trained here yet. {HOW_TO_RUN}"]
+    has_agents = measured.of(TRAIN) or scores.keys() - HEURISTICS.keys()
+    untrained = [] if has_agents else [f"No agent is trained here yet. {HOW_TO_RUN}"]
     effect = route_list_effect(measured)
     parts: list[Part] = [
         Chart("blocking", chart, caption),
