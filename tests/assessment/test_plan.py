@@ -7,8 +7,10 @@ import pytest
 
 from support.networks import topology_of
 from xrlcore import Heuristic, InputError, Run, evaluate, plan
+from xrlcore.assessment.assessment import Rivals
 from xrlcore.assessment.budget import Budget
 from xrlcore.assessment.stored import runner_of
+from xrlcore.assessment.trials import Tally
 from xrlcore.assessment.upgrades import plan as planning
 from xrlcore.assessment.upgrades.text import alternatives_sentence, plan_sentence
 from xrlcore.sim.scenario import Scenario
@@ -108,4 +110,14 @@ def test_a_plan_is_told_when_every_other_policy_is_too_slow_to_try(monkeypatch):
     monkeypatch.setattr("xrlcore.assessment.assessment.SLOWEST_RIVAL_SECONDS", 0)
     runner = runner_of(Run(network((0, 1, 10), load=1), "ksp-ff"))
     rivals = planning.free_alternatives(runner, "ksp-ff")
-    assert alternatives_sentence(rivals, 0.01).startswith("No other policy was tried")
+    assert alternatives_sentence(rivals, 0.01, network((0, 1, 9), load=1)).startswith(
+        "No other policy was tried"
+    )
+
+
+def test_a_heuristic_that_leaves_the_listed_routes_is_recommended_as_such():
+    rivals = Rivals({"ksp-ff-hops": Tally(offered=[10_000] * 2, lost=[0, 1])}, [])
+    shortest = network((0, 1, 9), load=1)
+    assert "listed" not in alternatives_sentence(rivals, 0.01, shortest)
+    listed = shortest.replace(routes=((0, 1),))
+    assert alternatives_sentence(rivals, 0.01, listed).endswith("not those that you listed.")

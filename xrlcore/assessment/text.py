@@ -13,6 +13,8 @@ from xrlcore.assessment.runner import Runner
 from xrlcore.assessment.trials import Condition, Tally
 from xrlcore.intervals import Interval
 from xrlcore.pipeline.runs import Run
+from xrlcore.policies.registry import FEWEST_HOPS
+from xrlcore.sim.scenario import Scenario
 from xrlcore.text import bounds, percent, plural, some
 
 VERDICTS = {True: "Passed", False: "Failed", None: "Cannot tell"}
@@ -45,10 +47,18 @@ def method(assessment: Assessment) -> str:
         counted = f"{'all' if usual == trace.length else 'the first'} {usual:,} of the trace"
         if each < usual:
             counted += f", and only the first {each:,} for each cut"
-    return (
+    text = (
         f"{assessment.policy} and {assessment.baseline} met the same requests: {counted}. "
         "Intervals are 95%, widened to allow for picking the worst of many."
     )
+    return with_route_note(text, assessment.runner.scenario)
+
+
+def with_route_note(text: str, scenario: Scenario) -> str:
+    """An operator who lists routes may have reasons to use no others."""
+    if not scenario.routes:
+        return text
+    return f"{text} {FEWEST_HOPS} uses the routes of fewest hops, not those that you listed."
 
 
 def condition_label(runner: Runner, condition: Condition) -> str:

@@ -119,7 +119,7 @@ def plan(
     with progress_bar("Trying the other policies") as progress:
         rivals = free_alternatives(runner, policy, progress)
     if not as_json:
-        say(text.alternatives_sentence(rivals, rate))
+        say(text.alternatives_sentence(rivals, rate, run.open_scenario()))
     with progress_bar("Trying upgrades") as progress:
         found = plan_upgrades(runner, policy, rate, prices, progress, tell)
     if as_json:

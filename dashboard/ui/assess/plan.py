@@ -32,7 +32,8 @@ def show_plan(run: Run, target: float, bar: DeltaGenerator) -> None:
         )
         if rivals is None:
             return
-        st.markdown(escape_markdown(text.alternatives_sentence(rivals, target)))
+        sentence = text.alternatives_sentence(rivals, target, run.open_scenario())
+        st.markdown(escape_markdown(sentence))
     with answer:
         if (plan := _plan(run, target, costs)) is None:
             return

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 
 from xrlcore.assessment.assessment import Rivals
-from xrlcore.assessment.text import target_text
+from xrlcore.assessment.text import target_text, with_route_note
 from xrlcore.assessment.upgrades.costs import FibreCosts
 from xrlcore.assessment.upgrades.plan import Plan, meeting_target
 from xrlcore.assessment.upgrades.search import Upgrades
 from xrlcore.limits import MAX_FIBRES
+from xrlcore.policies.registry import FEWEST_HOPS
+from xrlcore.sim.scenario import Scenario
 from xrlcore.text import bounds, percent, plural, some
 
 _NAMED = 3  # links; the table has them all
@@ -62,7 +64,12 @@ def _obstacle(plan: Plan) -> str:
     return f"{text} Some requests may be out of reach, or wider than a fibre." if every else text
 
 
-def alternatives_sentence(rivals: Rivals, target: float) -> str:
+def alternatives_sentence(rivals: Rivals, target: float, scenario: Scenario) -> str:
+    text = _alternatives(rivals, target)
+    return with_route_note(text, scenario) if FEWEST_HOPS in text else text
+
+
+def _alternatives(rivals: Rivals, target: float) -> str:
     free = [
         f"{name} ({percent(one.blocking)})" for name, one in meeting_target(rivals, target).items()
     ]

@@ -56,7 +56,8 @@ def _effects(rows: list[tuple[str, float, float, str]], axis: str, digits: str) 
     )
     return alt.layer(
         chart.mark_bar(size=16).encode(
-            alt.X("effect:Q", scale=scale, title=axis), color=alt.Color("colour:N", scale=None)
+            alt.X("effect:Q", scale=scale, title=axis).axis(tickCount=6, labelFlush=True),
+            color=alt.Color("colour:N", scale=None),
         ),
         chart.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
         chart.mark_text(color=INK, align="left", dx=5, fontSize=12).encode(
