@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from xrlcore.policies.heuristics import Heuristic
@@ -43,6 +43,7 @@ def plain_features(free, route, bit_rate, guard):
 
 @settings(max_examples=15)
 @given(scenarios, st.integers(0, 99))
+@example(load_scenario(slots=1100, bit_rates=[400, 2000]), 0)  # long spectra have their own loop
 def test_any_actions_give_the_plain_model_s_features_verdicts_and_spectrum(scenario, seed):
     network, rng = scenario.network(), np.random.default_rng(seed)
     simulator = Simulator(network)

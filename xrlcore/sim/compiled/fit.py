@@ -21,6 +21,8 @@ from xrlcore.sim.compiled.bitsets import (
 )
 from xrlcore.sim.records import Array, Words
 
+_MANY_WORDS = 16  # a longer spectrum is quicker to take link by link, in vector instructions
+
 
 @inline
 def narrowest_mode(modes: Any, bit_rate: float, guard: int) -> tuple[int, int]:
@@ -104,6 +106,12 @@ def free_on_single_fibres(
     free: Words, fibres: Array, grids: Array, slots: int, words: Words
 ) -> None:
     """Fill `words` with the slots that are free on all those of the grids that have one fibre."""
+    if len(words) > _MANY_WORDS and len(free) == 1 and len(grids):
+        for hop in range(len(grids)):
+            row = free[0, np.uint32(grids[hop])]
+            for index in range(len(words)):
+                words[index] = row[index] & words[index] if hop else row[index]
+        return
     for index in range(len(words)):
         word = ALL
         for hop in range(len(grids)):
