@@ -3,10 +3,17 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+# A process's peak memory starts at its parent's size, so a small one starts each command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print("\\0", time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Finished(NamedTuple):
@@ -28,18 +35,13 @@ def best_time(work: Callable[[], object], repeats: int = 3) -> float:
 def run_python(*arguments: object) -> Finished:
     """Run Python in a process of its own, with one thread for each numerical library."""
     threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, *map(str, arguments)]
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=out, stderr=err, env=os.environ | threads)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        out.seek(0)
-        err.seek(0)
-        if status:
-            raise RuntimeError(f"{command} failed: {err.read()}")
-        unit = 1e6 if sys.platform == "darwin" else 1e3
-        return Finished(seconds, usage.ru_maxrss / unit, out.read())
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | threads)
+    if done.returncode:
+        raise RuntimeError(f"{arguments} failed: {done.stderr}")
+    output, _, figures = done.stdout.rpartition("\0")
+    seconds, peak = map(float, figures.split())
+    return Finished(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), output)
 
 
 def heading(title: str, columns: Sequence[str]) -> None:

@@ -27,7 +27,6 @@ from xrlcore.policies.dense import Activation, Dense, Layer, forward, make_dense
 from xrlcore.policies.own_functions import bound, extra_features
 from xrlcore.policies.variants import OwnFunction
 from xrlcore.sim.batch import Batch
-from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.features import FeatureTable
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
@@ -38,6 +37,7 @@ from xrlcore.sim.records import (
     ROUTE_FEATURES,
     SRC,
     Array,
+    Decide,
     Fabric,
     Offer,
 )

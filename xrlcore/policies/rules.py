@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from xrlcore.errors import InputError
 from xrlcore.jit import inline, kernel
-from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.records import (
     FIRST_FIT,
@@ -16,6 +15,7 @@ from xrlcore.sim.records import (
     REQUEST_FEATURES,
     ROUTE_FEATURES,
     Array,
+    Decide,
     Fabric,
     Offer,
 )

@@ -6,9 +6,9 @@ import numpy as np
 
 from xrlcore.errors import unknown
 from xrlcore.jit import inline
-from xrlcore.sim.compiled.kernels import Decide, try_route
+from xrlcore.sim.compiled.kernels import try_route
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import FIRST_FIT, Fabric, Offer
+from xrlcore.sim.records import FIRST_FIT, Decide, Fabric, Offer
 from xrlcore.sim.scenario import Scenario
 
 

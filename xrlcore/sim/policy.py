@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrlcore.errors import InputError, quote
-from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.features import FeatureTable
-from xrlcore.sim.records import Array
+from xrlcore.sim.records import Array, Decide
 from xrlcore.sim.scenario import Scenario
 
 if TYPE_CHECKING:

@@ -1,5 +1,6 @@
 """The records and arrays that Python and the kernels share."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,3 +95,7 @@ class Offer(NamedTuple):
     free: Words  # (fibre, grid, word)
     features: NDArray[np.float32]  # filled only for a policy that observes
     words: Words  # scratch
+
+
+Decide = Callable[[Any, Fabric, Offer], tuple[int, int]]
+"""An `@inline` function from (parameters, fabric, offer) to (action, first slot or FIRST_FIT)."""

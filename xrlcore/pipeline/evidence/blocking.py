@@ -10,8 +10,7 @@ from statistics import fmean
 import numpy as np
 
 from xrlcore.intervals import Interval, mean_interval, rate_interval
-from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
-from xrlcore.pipeline.steps.results import LoadPoint, Score
+from xrlcore.pipeline.steps.results import TARGET_BLOCKING, LoadPoint, Score
 from xrlcore.policies.variants import Variant
 from xrlcore.sim.scenario import EPISODE_REQUESTS
 

@@ -57,7 +57,7 @@ def leaders(everyone: list[Standing]) -> list[Standing]:
     return [next((one for one in group if one.rival), group[0]) for group in groups if group]
 
 
-def losers(measured: Measurements) -> list[Standing]:
+def losers(measured: Measurements, only: str = "") -> list[Standing]:
     """Those that block more than the best heuristic with the same routes and freedom.
 
     That must be clear for their mean, or for each seed: few seeds leave a mean's interval wide.
@@ -69,18 +69,19 @@ def losers(measured: Measurements) -> list[Standing]:
         each = all(difference([seed], theirs).low > 0 for seed in seeds)
         return each or difference(seeds, theirs).low > 0
 
+    def trails(name: str) -> bool:
+        freedom, worst = measured.kind_of(name).freedom, max(seed.blocking for seed in scores[name])
+        rivals = (scores.keys() & HEURISTICS.keys()) - {FEWEST_HOPS}
+        return any(
+            HEURISTICS[n].freedom == freedom and scores[n][0].blocking < worst for n in rivals
+        )
+
+    # Most agents are plainly ahead. Intervals would only add the time to import SciPy.
+    behind = [name for name in scores if name not in HEURISTICS and trails(name)]
+    if not (behind := [name for name in behind if only in ("", name)]):
+        return []
     everyone = standings(measured, without=[FEWEST_HOPS])
-    return [one for one in everyone if one.rival and loses(one, one.rival)]
-
-
-def as_loser(measured: Measurements, policy: str) -> Standing | None:
-    """Its entry among `losers`. Most agents are plainly ahead, and need no interval to say so."""
-    scores, freedom = measured.by_policy(SCORE), measured.kind_of(policy).freedom
-    rivals = (n for n in scores.keys() & HEURISTICS.keys() if HEURISTICS[n].freedom == freedom)
-    least = min((scores[n][0].blocking for n in rivals if n != FEWEST_HOPS), default=1)
-    if all(seed.blocking <= least for seed in scores.get(policy, ())):
-        return None
-    return next((one for one in losers(measured) if one.policy == policy), None)
+    return [one for one in everyone if one.policy in behind and one.rival and loses(one, one.rival)]
 
 
 class RouteListEffect(NamedTuple):

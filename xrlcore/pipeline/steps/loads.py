@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from xrlcore.pipeline.steps.results import LoadPoint
+from xrlcore.pipeline.steps.results import TARGET_BLOCKING, LoadPoint
 from xrlcore.pipeline.subjects import policy_of
 from xrlcore.pipeline.task import Output, Work
 from xrlcore.progress import Progress, silent
@@ -17,7 +17,6 @@ from xrlcore.sim.load_search import USUAL_TRIALS, ladder_load, rung_below
 from xrlcore.sim.policy import Policy
 from xrlcore.sim.traffic import PoissonTraffic
 
-TARGET_BLOCKING = 0.01
 LOADS_SEED = 1100
 _AROUND = (-2, -1, 2, 4, 7)  # rungs added to the two that enclose the crossing, from the lower one
 

@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from xrlcore.attribution.choices import Target
 
+TARGET_BLOCKING = 0.01  # that the loads tried for a policy enclose
+
 
 class CurvePoint(BaseModel):
     """A point of a learning curve."""

@@ -20,9 +20,8 @@ from xrlcore.policies.cost.cheapest import (
 )
 from xrlcore.policies.cost.expected_traffic import ExpectedTraffic, own_network
 from xrlcore.policies.cost.sweep import Sweep, SweepTables, fewest_lost
-from xrlcore.sim.compiled.kernels import Decide
 from xrlcore.sim.policy import Policy
-from xrlcore.sim.records import Array, Offer
+from xrlcore.sim.records import Array, Decide, Offer
 from xrlcore.sim.route import Route
 from xrlcore.sim.scenario import Scenario
 from xrlcore.sim.spectrum import Spectrum

@@ -1,7 +1,7 @@
 """What pages, reports and commands say first of a study."""
 
 from xrlcore.pipeline.evidence.measurements import Measurements
-from xrlcore.pipeline.evidence.rivals import RouteListEffect, Standing, as_loser, losers
+from xrlcore.pipeline.evidence.rivals import RouteListEffect, Standing, losers
 from xrlcore.pipeline.runs import Run
 from xrlcore.policies.registry import HEURISTICS, PolicyName
 from xrlcore.text import percent, some
@@ -25,7 +25,7 @@ def loss_note(run: Run) -> str:
     name, study = PolicyName.parse(run.policy), run.open_study()
     if study is None or run.policy_object or name.base in HEURISTICS:
         return ""
-    loser = as_loser(Measurements(study), name.base)
+    loser = next(iter(losers(Measurements(study), only=name.base)), None)
     if loser is None or loser.rival is None:
         return ""
     return (

@@ -32,14 +32,12 @@ from xrlcore.sim.records import (
     SRC,
     WRONG_ROUTE,
     Array,
+    Decide,
     Fabric,
     Offer,
     State,
     Words,
 )
-
-Decide = Callable[[Any, Fabric, Offer], tuple[int, int]]
-"""An `@inline` function from (parameters, fabric, offer) to (action, first slot or FIRST_FIT)."""
 
 
 @inline

@@ -16,7 +16,7 @@ from xrlcore.pipeline.evidence.rivals import (
     route_list_effect,
     standings,
 )
-from xrlcore.pipeline.steps.loads import TARGET_BLOCKING
+from xrlcore.pipeline.steps.results import TARGET_BLOCKING
 from xrlcore.pipeline.steps.table import LOADS, SCORE, TRAIN
 from xrlcore.plots.charts.compare import Measure, blocked, dots, lines
 from xrlcore.policies.registry import ANY_SLOT, HEURISTICS
