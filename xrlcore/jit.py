@@ -5,6 +5,7 @@ without Numba's reference counting, which would otherwise cost more than a reque
 cannot allocate, and their callers pass in every buffer. They do not check bounds either.
 """
 
+import gc
 import hashlib
 import inspect
 import math
@@ -41,7 +42,7 @@ def inline(function: F) -> F:
 
 def kernel(function: F) -> F:
     """A compiled function that Python calls, cached in the user's cache folder."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=_KernelCompiler, **_OPTIONS)(function)
     dispatcher._cache = _KernelCache(function)
     return cast(F, dispatcher)
 
@@ -52,6 +53,19 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike, allocate: Any = np.empty) 
     room = allocate(size + _CACHE_LINE // item, dtype=dtype)
     first = -room.ctypes.data % _CACHE_LINE // item
     return np.asarray(room[first : first + size].reshape(shape))
+
+
+class _KernelCompiler(Compiler):
+    """Pauses the garbage collector, whose passes over Numba's objects take a sixth of the time."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> CompileResult:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 class _BlockLibrary(JITCodeLibrary):

@@ -5,6 +5,7 @@ All that is known about a job is in its study's folder, so any process can watch
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 import threading
@@ -123,8 +124,8 @@ def look(folder: Path) -> Job:
 
 def _damage(result: Path) -> str | None:
     with suppress(OSError):  # a run may have just replaced it
-        stamps = ((path.stat().st_size, path.stat().st_mtime_ns) for path in result.iterdir())
-        return _checked(result, tuple(stamps))
+        files = [entry.stat() for entry in os.scandir(result)]
+        return _checked(result, tuple((file.st_size, file.st_mtime_ns) for file in files))
     return None
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from xrlcore.network.positions import Points, node_positions
 from xrlcore.network.topology import Topology
@@ -21,7 +23,6 @@ _FEW_NODES = 30  # beyond this, lengths appear only in tooltips
 
 def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> str:
     """HTML that loads nothing. `routes`, by their place among a pair's candidates, are coloured."""
-    from jinja2 import ChoiceLoader, PackageLoader
     from pyvis.network import Network
 
     routes, labels = routes or {}, topology.labels
@@ -57,12 +58,15 @@ def explorer(topology: Topology, routes: Mapping[int, Route] | None = None) -> s
         middle = points[[link.a, link.b]].mean(axis=0)
         is_written = few and not _is_under_a_name(middle, points, labels)
         graph.add_edge(link.a, link.b, arrows="", title=about, label=length if is_written else "")
-    # pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML.
-    graph.templateEnv.loader = ChoiceLoader(
-        [PackageLoader("xrlcore.plots.pictures"), PackageLoader("pyvis")]
-    )
-    graph.path = "explorer.html"
+    graph.templateEnv, graph.path = _templates(), "explorer.html"
     return str(graph.generate_html())
+
+
+@cache
+def _templates() -> Environment:
+    """pyvis's own page loads Bootstrap from the internet, and turns some titles into HTML."""
+    loaders = [PackageLoader("xrlcore.plots.pictures"), PackageLoader("pyvis")]
+    return Environment(loader=ChoiceLoader(loaders))
 
 
 def _is_under_a_name(spot: Points, points: Points, labels: Sequence[str]) -> bool:
