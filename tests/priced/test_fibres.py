@@ -5,7 +5,7 @@ import pytest
 
 from support.plain_network import PlainNetwork, real_scenario, runs
 from xrlcore.diagnosis.costs import costs_of
-from xrlcore.policies.cost.cheapest import UNIT
+from xrlcore.policies.cost.cheapest import EVERY_SLOT, UNIT
 from xrlcore.policies.cost.policy import Mscl
 from xrlcore.policies.cost.priced import Priced
 from xrlcore.sim.replay import Replay
@@ -63,3 +63,13 @@ def test_costs_are_exact_and_the_cheapest_is_taken(name, seed):
                 lost = (policy.pair_weight * (value[before] - value[after])).sum()
             assert terms.get("pairs", 0) == pytest.approx(lost, rel=2e-3)
             assert sum(terms.values()) == option.exact / UNIT
+
+
+@pytest.mark.parametrize("seed", [0, 4, 7])
+def test_mscl_skips_no_slot_that_it_would_take(seed):
+    """Few lightpaths on many slots leave long stretches without an edge."""
+    scenario = real_scenario(seed, slots=256, bit_rates=[(100, 2), (400, 1)]).replace(load=12)
+    quick, thorough = Mscl(scenario), Mscl(scenario)
+    thorough.tables = thorough.tables._replace(slot_choice=EVERY_SLOT)
+    logs = [Replay(one, PoissonTraffic(scenario)).log(0, 500) for one in (quick, thorough)]
+    np.testing.assert_array_equal(*(log.decisions for log in logs))

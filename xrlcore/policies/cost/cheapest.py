@@ -16,7 +16,16 @@ from xrlcore.limits import MAX_K
 from xrlcore.policies.cost.loss import Footprint, loss, loss_by_pair
 from xrlcore.policies.cost.pair_sets import mark_affected
 from xrlcore.policies.cost.placements import PairCounts, PairTables, start_counting
-from xrlcore.sim.compiled.bitsets import ALL, leading_zeros, next_used, popcount, short_loop
+from xrlcore.sim.compiled.bitsets import (
+    ALL,
+    ONE,
+    ZERO,
+    leading_zeros,
+    next_free,
+    next_used,
+    popcount,
+    short_loop,
+)
 from xrlcore.sim.compiled.fit import last_start, lowest_fibre, next_start
 from xrlcore.sim.compiled.kernels import hops_of, route_width, try_route
 from xrlcore.sim.records import FIRST_FIT, Array, Fabric, Offer, Words
@@ -25,8 +34,13 @@ UNIT = 2**24
 """A cost of 1, in the whole numbers that the kernels add."""
 NEVER = 2**62
 """The cost of rejecting, to a policy that never declines."""
-FIRST_SLOT, BLOCK_ENDS, EVERY_SLOT = range(3)
-"""Which first slots of a route are tried."""
+FIRST_SLOT, BLOCK_ENDS, EVERY_SLOT, NEAR_EDGES = range(4)
+"""Which first slots of a route are tried.
+
+An edge is where a free block of any fibre begins or ends. Placements lost change at a steady rate
+while both ends of the lightpath are further from every edge than a placement is wide. So if they
+are the whole cost, `NEAR_EDGES` finds what `EVERY_SLOT` does.
+"""
 LINK_TERMS = ("price", "gaps", "position")
 
 
@@ -50,14 +64,15 @@ class Costing(NamedTuple):
     footprint: Footprint
     prices: NDArray[np.float64]  # by grid: of one slot
     floors: NDArray[np.int64]  # by candidate: the least that it can cost
+    edges: Words  # the slots that differ from the one below on some fibre
 
     @classmethod
     def of(cls, tables: CostTables) -> Costing:
         counts = PairCounts.of(tables.pairs)
         footprint = Footprint.of(tables.pairs, counts)
-        return cls(
-            tables, counts, footprint, np.empty(len(tables.grid_weight)), np.empty(MAX_K, np.int64)
-        )
+        prices, floors = np.empty(len(tables.grid_weight)), np.empty(MAX_K, np.int64)
+        edges = np.empty(-(-tables.pairs.slots // 64), np.uint64)
+        return cls(tables, counts, footprint, prices, floors, edges)
 
 
 @inline
@@ -74,6 +89,21 @@ def _take_in(costing: Costing, free: Words) -> None:
         if fibres > 1:
             slots //= tables.pairs.fibres[grid]
         costing.prices[grid] = tables.grid_weight[grid] * tables.price[np.uint32(slots)]
+    if tables.slot_choice == NEAR_EDGES:
+        _mark_edges(free, costing.edges)
+
+
+@inline
+def _mark_edges(free: Words, edges: Words) -> None:
+    for index in range(len(edges)):
+        found = ZERO
+        for fibre in range(len(free)):
+            for grid in range(free.shape[1]):
+                short_loop()
+                word = free[fibre, grid, index]
+                below = free[fibre, grid, index - 1] >> np.uint64(63) if index else ZERO
+                found |= word ^ (word << ONE | below)
+        edges[index] = found
 
 
 @inline
@@ -107,14 +137,21 @@ def _position_cost(tables: CostTables, slot: int, width: int) -> int:
 
 
 @inline
-def _next_slot(choice: int, offer: Offer, slot: int, width: int) -> int:
+def _next_slot(costing: Costing, choice: int, offer: Offer, slot: int, width: int) -> int:
     """The next first slot to try after this one, or -1."""
     if choice == FIRST_SLOT:
         return -1
     last = last_start(offer.free, offer.words, slot, width)
-    if slot < last:
-        return slot + 1 if choice == EVERY_SLOT else last
-    return next_start(offer.free, offer.words, last, width)
+    if slot >= last:
+        return next_start(offer.free, offer.words, last, width)
+    if choice == NEAR_EDGES:
+        reach = costing.tables.pairs.reaching.shape[1] + 1
+        near = last
+        for end in (0, width):
+            edge = next_free(costing.edges, max(slot + end - reach, 0))
+            near = min(near, edge - reach - end)
+        return max(near, slot + 1)
+    return slot + 1 if choice == EVERY_SLOT else last
 
 
 @inline
@@ -137,6 +174,8 @@ def _cheapest_on(
     """The cost and slot of a route's cheapest placement below `cap`, or else (`cap`, -1)."""
     tables, counts, free = costing.tables, costing.counts, offer.free
     grids, best = fabric.grids[hops_of(fabric, route)], -1
+    # The second cheapest slot may lie anywhere.
+    choice = EVERY_SLOT if skip >= 0 and tables.slot_choice == NEAR_EDGES else tables.slot_choice
     slot, width = try_route(fabric, offer, route)
     if slot >= 0:
         mark_affected(counts.sets, grids)
@@ -151,7 +190,7 @@ def _cheapest_on(
             cost += loss(tables.pairs, counts, footprint, free, grids, slot, width, cap - cost)
             if cost < cap:
                 cap, best = cost, slot
-        slot = _next_slot(tables.slot_choice, offer, slot, width)
+        slot = _next_slot(costing, choice, offer, slot, width)
     return cap, best
 
 

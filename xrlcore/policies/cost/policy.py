@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from xrlcore.policies.cost.cheapest import (
-    EVERY_SLOT,
     LINK_TERMS,
+    NEAR_EDGES,
     NEVER,
     UNIT,
     Costing,
@@ -90,7 +90,7 @@ class Mscl(CostPolicy):
         expected = expected or ExpectedTraffic.of(scenario, own_network(scenario, MSCL_ROUTES))
         by_slots = np.zeros(scenario.slots + 1)
         tables = CostTables(
-            slot_choice=EVERY_SLOT,
+            slot_choice=NEAR_EDGES,
             rejection_cost=NEVER,
             price=by_slots,
             grid_weight=np.zeros(expected.network.grid_count),
