@@ -85,10 +85,10 @@ def test_old_entries_go_even_if_a_folder_lies_among_them(folder, monkeypatch):
 
 def test_a_found_load_is_kept_for_its_own_scenario_and_target(folder, monkeypatch):
     scenario = load_scenario("deeprmsa", slots=30)
-    found = load_search.load_for(scenario, "best 10%")
+    found = load_search.load_for(scenario, 0.1, True)
     monkeypatch.setattr(load_search, "find_load", None)
-    assert load_search.load_for(scenario, "best 10 %") == found
-    for other in (scenario, "10%"), (scenario, "best 9%"), (scenario.replace(k=2), "best 10%"):
+    assert load_search.load_for(scenario, 0.1, True) == found
+    for other in (scenario, 0.1, False), (scenario, 0.09, True), (scenario.replace(k=2), 0.1, True):
         with pytest.raises(TypeError):
             load_search.load_for(*other)
 

@@ -141,22 +141,21 @@ def find_best_load(
     return max(searched.items(), key=lambda item: item[1].load)
 
 
-def load_for(scenario: Scenario, text: str) -> tuple[str, float, float]:
-    """Who blocks how much at which load: KSP-FF for "1%", and the best heuristic for "best 1%".
+def load_for(scenario: Scenario, blocking: float, is_best: bool) -> tuple[str, float]:
+    """KSP-FF or else the best heuristic, and the load at which it blocks this much.
 
     It is cached, because every command on such a scenario asks again.
     """
-    blocking, is_best = parse_blocking(text.removeprefix("best")), text.startswith("best")
     key = _SEARCH_VERSION, scenario.fingerprint, blocking, is_best
     if kept := cache.read("loads", key):
         name, load = json.loads(kept)
+        return name, load
+    if is_best:
+        name, (load, _) = find_best_load(scenario, blocking)
     else:
-        if is_best:
-            name, (load, _) = find_best_load(scenario, blocking)
-        else:
-            name, load = "ksp-ff", find_load(partial(FirstFit, "ksp-ff"), scenario, blocking).load
-        cache.write("loads", key, json.dumps([name, load]).encode())
-    return f"the best first-fit heuristic, {name}," if is_best else name, blocking, load
+        name, load = "ksp-ff", find_load(partial(FirstFit, "ksp-ff"), scenario, blocking).load
+    cache.write("loads", key, json.dumps([name, load]).encode())
+    return name, load
 
 
 def parse_blocking(text: str) -> float:

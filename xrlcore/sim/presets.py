@@ -241,12 +241,16 @@ def _is_blocking(load: Any) -> bool:
 
 @lru_cache(maxsize=8)
 def _at_blocking(scenario: Scenario, text: str) -> Scenario:
-    from xrlcore.sim.load_search import load_for
+    """For KSP-FF; or, as in "best 1%", for the best first-fit heuristic."""
+    from xrlcore.sim.load_search import load_for, parse_blocking
 
+    is_best = text.startswith("best")
     try:
-        who, blocking, load = load_for(scenario, text)
+        blocking = parse_blocking(text.removeprefix("best"))
+        name, load = load_for(scenario, blocking, is_best)
     except InputError as error:
         raise InputError(f"For 'load' = {quote(text)}: {error}") from None
+    who = f"the best first-fit heuristic, {name}," if is_best else name
     logging.getLogger("xrlcore").warning(
         f"Found the load at which {who} blocks {percent(blocking)}: {load:g} Erlang. To keep it "
         f"while other settings change, set load={load:g}."

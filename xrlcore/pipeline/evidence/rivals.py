@@ -61,6 +61,7 @@ def losers(measured: Measurements, only: str = "") -> list[Standing]:
     """Those that block more than the best heuristic with the same routes and freedom.
 
     That must be clear for their mean, or for each seed: few seeds leave a mean's interval wide.
+    `only` names the one policy to look at.
     """
     scores = measured.by_policy(SCORE)
 
@@ -77,8 +78,8 @@ def losers(measured: Measurements, only: str = "") -> list[Standing]:
         )
 
     # Most agents are plainly ahead. Intervals would only add the time to import SciPy.
-    behind = [name for name in scores if name not in HEURISTICS and trails(name)]
-    if not (behind := [name for name in behind if only in ("", name)]):
+    asked = [name for name in scores if name not in HEURISTICS and only in ("", name)]
+    if not (behind := list(filter(trails, asked))):
         return []
     everyone = standings(measured, without=[FEWEST_HOPS])
     return [one for one in everyone if one.policy in behind and one.rival and loses(one, one.rival)]
