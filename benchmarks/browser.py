@@ -161,7 +161,7 @@ def answers() -> None:
                 row(job, *(_answer(browser, server[0], job, scale) for scale in (1, 10)))
 
 
-def main(play: float = 60) -> None:
+def main(play: float) -> None:
     heading("Dashboard", ["Job", "Result"])
     with chromium() as browser:
         with tempfile.TemporaryDirectory() as cache:
