@@ -11,12 +11,13 @@
       const { a, b } = element.getScreenCTM?.() ?? { a: 1, b: 0 };
       const size = Math.hypot(a, b) * parseFloat(getComputedStyle(element).fontSize);
       if (size < 11.95) found.push(`${size.toFixed(1)} px: ${text}`);
+      const slack = b ? 3 : 1; // a rotated line's box is wider than its letters
       for (let at = element; at && !at.matches(".stMain"); at = at.parentElement) {
         const style = getComputedStyle(at), frame = at.getBoundingClientRect();
         const hides = (overflow) => ["hidden", "clip"].includes(overflow);
         const tooWide = at === element
           ? at.scrollWidth > at.clientWidth + 1 && !at.ownerSVGElement
-          : box.right > frame.right + 1 || box.left < frame.left - 3; // a line is taller than its letters
+          : box.right > frame.right + 1 || box.left < frame.left - slack;
         if ((hides(style.overflowX) && tooWide) || (hides(style.overflowY) && box.bottom > frame.bottom + 3)) {
           found.push(`cut: ${text}`);
           break;
